@@ -1,7 +1,7 @@
-#ifndef TESTS_BENCH_WORKLOADS_H
-#define TESTS_BENCH_WORKLOADS_H
+#ifndef TESTS_BENCH_PARSER_WORKLOADS_H
+#define TESTS_BENCH_PARSER_WORKLOADS_H
 
-#include "tests/bench/race.h"
+#include "tests/bench/parser/race.h"
 
 typedef enum {
     HEADS_TYPICAL,

@@ -1,8 +1,8 @@
 /* Each parser, driven as its own users would drive it. A parser that fails tallies nothing. */
-#ifndef TESTS_BENCH_PARSERS_H
-#define TESTS_BENCH_PARSERS_H
+#ifndef TESTS_BENCH_PARSER_PARSERS_H
+#define TESTS_BENCH_PARSER_PARSERS_H
 
-#include "tests/bench/race.h"
+#include "tests/bench/parser/race.h"
 
 /* Heads answer HEAD requests, and each field's name and value is recorded. For hardframe, `variant`
  * is the kernel. */

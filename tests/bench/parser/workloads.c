@@ -1,4 +1,4 @@
-#include "tests/bench/workloads.h"
+#include "tests/bench/parser/workloads.h"
 
 #include "tests/support/random.h"
 

@@ -1,6 +1,6 @@
 /* Usage: bench-parser [HEADS]. docs/performance.md gives the method. */
-#include "tests/bench/parsers.h"
-#include "tests/bench/workloads.h"
+#include "tests/bench/parser/parsers.h"
+#include "tests/bench/parser/workloads.h"
 
 #include <err.h>
 #include <hardframe.h>

@@ -1,4 +1,4 @@
-#include "tests/bench/race.h"
+#include "tests/bench/parser/race.h"
 
 #include "tests/support/random.h"
 

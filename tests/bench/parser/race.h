@@ -1,6 +1,6 @@
 /* Times several contenders on the same work, interleaved in one process. */
-#ifndef TESTS_BENCH_RACE_H
-#define TESTS_BENCH_RACE_H
+#ifndef TESTS_BENCH_PARSER_RACE_H
+#define TESTS_BENCH_PARSER_RACE_H
 
 #include <stdbool.h>
 #include <stddef.h>

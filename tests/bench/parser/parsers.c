@@ -1,4 +1,4 @@
-#include "tests/bench/parsers.h"
+#include "tests/bench/parser/parsers.h"
 
 #include <hardframe.h>
 #include <llhttp.h>
