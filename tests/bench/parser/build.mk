@@ -1,13 +1,37 @@
-BENCH_PARSER_OBJECTS := $(call objects,native,$(addprefix tests/bench/parser/, \
-	bench_parser.c parsers.c race.c workloads.c))
-$(BENCH_PARSER_OBJECTS): INCLUDES := $(PEER_INCLUDES)
-$(BENCH_PARSER_OBJECTS): $(LLHTTP_HEADER) $(PICOHTTPPARSER_HEADER)
+BENCH_PARSER := $(BUILD)/bench-parser
+bench_parser_objects = $(call objects,native,$(patsubst %,tests/bench/parser/%.c,$1))
+BENCH_PARSER_OWN := $(call bench_parser_objects,main parsers race recipe workloads worst_case)
+$(BENCH_PARSER_OWN): INCLUDES := $(PEER_INCLUDES)
+$(BENCH_PARSER_OWN): $(LLHTTP_HEADER) $(PICOHTTPPARSER_HEADER)
 
-$(BUILD)/bench-parser: $(BENCH_PARSER_OBJECTS) $(call llhttp_objects,native) \
-		$(BUILD)/native/peers/picohttpparser.o $(BUILD)/libhardframe.a
-	$(call link,native)
+# One program for each way to link the parser.
+BENCH_PARSER_RACES := $(addprefix $(BENCH_PARSER)/,static shared amalgamation)
+$(BENCH_PARSER_RACES): $(call bench_parser_objects,main workloads)
+$(BENCH_PARSER)/worst-case: $(call bench_parser_objects,worst_case recipe)
+$(BENCH_PARSER)/static $(BENCH_PARSER)/worst-case: $(BUILD)/libhardframe.a
+$(BENCH_PARSER)/amalgamation: $(BENCH_PARSER)/amalgamation.o
+$(BENCH_PARSER)/shared: $(BENCH_PARSER)/libhardframe.so.$(ABI)
+$(BENCH_PARSER)/shared: LIBRARIES = $(BENCH_PARSER)/libhardframe.so.$(ABI) $(BESIDE)
+$(BENCH_PARSER_RACES) $(BENCH_PARSER)/worst-case: $(call bench_parser_objects,parsers race) \
+		$(call llhttp_objects,native) $(BUILD)/native/peers/picohttpparser.o
+	$(call link,native,$(LIBRARIES))
 
-.PHONY: bench-parser
+$(BENCH_PARSER)/libhardframe.so.$(ABI): $(SHARED_PARSER)
+	@mkdir -p $(@D)
+	$(Q)cp $< $@
+
+# As a user would compile it: with none of this project's flags.
+$(BENCH_PARSER)/amalgamation.o: $(wildcard parser/*.[ch])
+	$(Q)$(MAKE) amalgamation
+	@mkdir -p $(@D)
+	$(Q)$(CC) -O2 -c $(BUILD)/amalgamation/hardframe.c -o $@
+
+BENCH_PARSER_PACKAGES := $(BUILD_PACKAGES) $(PEER_PACKAGES)
+.PHONY: bench-parser bench-parser-programs bench-parser-rows
+bench-parser bench-parser-rows: export HEADS := $(HEADS)
 bench-parser: ## Time the parser beside llhttp and picohttpparser [HEADS=FILE]
-	$(call with_packages,$(BUILD_PACKAGES) $(PEER_PACKAGES),$(BUILD)/bench-parser)
-	@$(BUILD)/bench-parser $(if $(HEADS),'$(HEADS)')
+	$(call with_packages,$(BENCH_PARSER_PACKAGES),$(BENCH_PARSER)/static)
+	@$(BENCH_PARSER)/static "$$HEADS" >$(BENCH_PARSER)/rows
+	@tests/bench/table --ratios $(BENCH_PARSER)/rows
+
+bench-parser-programs: $(BENCH_PARSER_RACES) $(BENCH_PARSER)/worst-case

@@ -3,6 +3,8 @@
 #include <hardframe.h>
 #include <llhttp.h>
 #include <picohttpparser.h>
+#include <string.h>
+#include <strings.h>
 
 enum {
     FIELDS = HF_DEFAULT_FIELDS,
@@ -78,6 +80,39 @@ uint64_t hardframe_in_place(const workload *work, int variant) {
     return hardframe_body(work, true);
 }
 
+uint64_t hardframe_stream(const workload *work, int variant) {
+    hf_field fields[FIELDS];
+    hf_span spans[SPANS];
+    hf_parser parser;
+    hf_parser_init(&parser, fields, FIELDS, NULL);
+    if (!hf_use_kernel(&parser, (hf_kernel)variant)) {
+        return 0;
+    }
+    for (item rest = work->order[0];;) {
+        hf_result result;
+        const hf_event event = hf_parse(&parser, rest.bytes, rest.size, spans, SPANS, &result);
+        if (event == HF_EVENT_NEED_MORE || event > HF_EVENT_END) {
+            return event == HF_EVENT_REFUSED ? parser.refusal.offset : work->order[0].size;
+        }
+        if (event == HF_EVENT_END) {
+            hf_expect(&parser, HF_REQUEST_PLAIN);
+        }
+        rest = (item){rest.bytes + result.consumed, rest.size - result.consumed};
+    }
+}
+
+size_t each_kernel(contender_round *round, contender *contenders) {
+    size_t count = 0;
+    for (int kernel = HF_KERNEL_COUNT - 1; kernel >= 0; kernel--) {
+        if (hf_kernel_available((hf_kernel)kernel)) {
+            contenders[count] =
+                (contender){count > 0 ? hf_kernel_name((hf_kernel)kernel) : "", round, kernel, 0};
+            count++;
+        }
+    }
+    return count;
+}
+
 typedef struct {
     struct phr_header fields[FIELDS];
     size_t field_count;
@@ -122,6 +157,9 @@ static int record_body(llhttp_t *parser, const char *bytes, size_t size) {
     return 0;
 }
 
+static const llhttp_settings_t whole_responses = {
+    .on_header_field = record_name, .on_header_value = record_value, .on_body = record_body};
+
 static uint64_t run_llhttp(const workload *work, const llhttp_settings_t *settings) {
     llhttp_record record = {0};
     llhttp_t parser;
@@ -151,52 +189,95 @@ uint64_t llhttp_heads(const workload *work, int variant) {
 
 uint64_t llhttp_body(const workload *work, int variant) {
     (void)variant;
-    return run_llhttp(work, &(llhttp_settings_t){.on_body = record_body});
+    return run_llhttp(work, &whole_responses);
 }
 
-/* Returns the head's size, or a negative number. */
-static int picohttpparser_head(const workload *work, item head, uint64_t *tally) {
+uint64_t llhttp_stream(const workload *work, int variant) {
+    (void)variant;
+    const item stream = work->order[0];
+    llhttp_record record = {0};
+    llhttp_t parser;
+    llhttp_init(&parser, HTTP_RESPONSE, &whole_responses);
+    parser.data = &record;
+    return llhttp_execute(&parser, stream.bytes, stream.size) == HPE_OK
+               ? stream.size
+               : (uint64_t)(llhttp_get_error_pos(&parser) - stream.bytes);
+}
+
+typedef struct {
     struct phr_header fields[FIELDS];
-    size_t field_count = FIELDS;
+    size_t field_count;
+    int status;
+} picohttpparser_record;
+
+/* Returns the head's size, or a negative number. */
+static int picohttpparser_head(const workload *work, item head, picohttpparser_record *record) {
     const char *reason = NULL;
     size_t reason_size = 0;
     int minor_version = 0;
-    int status = 0;
     int size = -2; /* Incomplete. */
     for (size_t given = 0, next = 0; size == -2 && given < head.size; given = next) {
         next = after_next_piece(work, head, given);
-        field_count = FIELDS;
-        size = phr_parse_response(head.bytes, next, &minor_version, &status, &reason, &reason_size,
-                                  fields, &field_count, given);
+        record->field_count = FIELDS;
+        size = phr_parse_response(head.bytes, next, &minor_version, &record->status, &reason,
+                                  &reason_size, record->fields, &record->field_count, given);
     }
-    *tally += (uint64_t)status + field_count;
     return size;
 }
 
 uint64_t picohttpparser_heads(const workload *work, int variant) {
     (void)variant;
+    picohttpparser_record record;
     uint64_t tally = 0;
     for (size_t visit = 0; visit < work->visits; visit++) {
-        if (picohttpparser_head(work, work->order[visit], &tally) < 0) {
+        if (picohttpparser_head(work, work->order[visit], &record) < 0) {
             return 0;
         }
+        tally += (uint64_t)record.status + record.field_count;
     }
     return tally;
 }
 
+/* The least that its caller must do to find a body: this checks nothing. */
+static bool find_length(const picohttpparser_record *record, size_t *length) {
+    for (const struct phr_header *field = record->fields;
+         field < record->fields + record->field_count; field++) {
+        if (field->name_len == strlen("content-length") &&
+            strncasecmp(field->name, "content-length", field->name_len) == 0) {
+            *length = 0;
+            for (size_t index = 0; index < field->value_len; index++) {
+                *length = *length * 10 + (size_t)(field->value[index] - '0');
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t picohttpparser_body(const workload *work, int variant) {
     (void)variant;
+    picohttpparser_record record;
     uint64_t tally = 0;
     for (size_t visit = 0; visit < work->visits; visit++) {
         const item response = work->order[visit];
-        uint64_t head_tally = 0;
-        const int head_size = picohttpparser_head(work, response, &head_tally);
+        const int head_size = picohttpparser_head(work, response, &record);
         struct phr_chunked_decoder decoder = {.consume_trailer = 1};
         size_t size = response.size - (size_t)head_size;
-        if (head_size < 0 || phr_decode_chunked(&decoder, response.bytes + head_size, &size) < 0) {
+        if (head_size < 0 ||
+            (!find_length(&record, &size) &&
+             phr_decode_chunked(&decoder, response.bytes + head_size, &size) < 0)) {
             return 0;
         }
         tally += size;
     }
     return tally;
+}
+
+uint64_t move_everything(const workload *work, int variant) {
+    (void)variant;
+    for (size_t visit = 0; visit < work->visits; visit++) {
+        const item response = work->order[visit];
+        memmove(response.bytes, response.bytes + 8, response.size - 8);
+    }
+    return work->expected;
 }

@@ -5,6 +5,7 @@
 #include <err.h>
 #include <float.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -13,7 +14,7 @@ enum {
     ROUNDS = 31,
 };
 
-static double now_in_nanoseconds(void) {
+double now_in_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
@@ -54,4 +55,11 @@ void race(workload *work, contender *contenders, size_t count) {
         }
     }
     free(original);
+}
+
+void print_row(const char *workload_name, const contender *ours, const contender *peer,
+               size_t units, const char *unit, const char *target) {
+    printf("%s%s%s %.3f %s %.3f %s %s\n", workload_name, ours->name[0] != '\0' ? "-" : "",
+           ours->name, ours->nanoseconds / (double)units, peer->name,
+           peer->nanoseconds / (double)units, unit, target);
 }

@@ -36,4 +36,10 @@ typedef struct {
 /* Each round has a fresh shuffle and a fresh copy of the bytes, the same for all contenders. */
 void race(workload *work, contender *contenders, size_t count);
 
+double now_in_nanoseconds(void);
+
+/* A row for tests/bench/table. The name of `ours`, if it has one, extends the workload's. */
+void print_row(const char *workload_name, const contender *ours, const contender *peer,
+               size_t units, const char *unit, const char *target);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "tests/support/random.h"
 
+#include <ctype.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,12 @@ static void *checked(void *allocation) {
 static void write_text(FILE *out, uint64_t *seed, size_t length, const char *alphabet) {
     for (const size_t choices = strlen(alphabet); length > 0; length--) {
         fputc(alphabet[random_below(seed, choices)], out);
+    }
+}
+
+static void write_name(FILE *out, const char *name, head_shape shape) {
+    for (; *name != '\0'; name++) {
+        fputc(shape == HEADS_LOWER_CASE ? tolower(*name) : *name, out);
     }
 }
 
@@ -55,7 +62,7 @@ static void write_ordinary_field(FILE *out, uint64_t *seed, head_shape shape) {
     static const char *const before[] = {": x", ":x", ":  x", ":\tx"};
     static const char *const after[] = {"\r\n", " \r\n", "  \t\r\n"};
     const bool padded = shape == HEADS_PADDED;
-    fputs(kinds[kind].name, out);
+    write_name(out, kinds[kind].name, shape);
     if (padded && random_below(seed, 4) == 0) {
         fputs(": \r\n", out);
         return;
@@ -70,7 +77,7 @@ static void write_ordinary_field(FILE *out, uint64_t *seed, head_shape shape) {
 
 static size_t field_count_for(head_shape shape, uint64_t *seed) {
     if (shape == HEADS_CROWDED) {
-        return random_between(seed, 100, 253);
+        return random_between(seed, 100, 254);
     }
     return shape == HEADS_TINY ? 0 : random_between(seed, 3, 10) + random_below(seed, 9);
 }
@@ -90,13 +97,15 @@ static void write_head(FILE *out, uint64_t *seed, head_shape shape) {
     const size_t connection_at = random_below(seed, count + count / 2);
     for (size_t index = 0; index < count; index++) {
         if (index == framing_at && random_below(seed, 4) == 0) {
-            fputs("Transfer-Encoding: chunked\r\n", out);
+            write_name(out, "Transfer-Encoding", shape);
+            fputs(": chunked\r\n", out);
         } else if (index == framing_at) {
-            fprintf(out, "Content-Length: %zu\r\n",
-                    random_below(seed, (size_t)1 << random_between(seed, 4, 20)));
+            write_name(out, "Content-Length", shape);
+            fprintf(out, ": %zu\r\n", random_below(seed, (size_t)1 << random_between(seed, 4, 20)));
         }
         if (index == connection_at) {
-            fprintf(out, "Connection: %s\r\n", random_below(seed, 5) == 0 ? "close" : "keep-alive");
+            write_name(out, "Connection", shape);
+            fprintf(out, ": %s\r\n", random_below(seed, 5) == 0 ? "close" : "keep-alive");
         }
         write_ordinary_field(out, seed, shape);
     }
@@ -160,26 +169,43 @@ workload make_heads(const char *path, head_shape shape) {
     return work;
 }
 
-workload make_chunked(body_shape shape, size_t *chunk_count) {
+/* Returns the size of its data. */
+static size_t write_chunk(FILE *out, uint64_t *seed, body_shape shape) {
+    const size_t size = random_between(seed, shape.smallest, shape.largest);
+    fprintf(out, shape.coding == BODY_COUNTED ? "Content-Length: %zu\r\n" : "%zx", size);
+    if (shape.coding == BODY_EXTENDED) {
+        fputs(";signature=", out);
+        write_text(out, seed, random_between(seed, 8, 40), "0123456789abcdef");
+    }
+    fputs("\r\n", out);
+    write_text(out, seed, size, "abcdefgh 0123\r\n");
+    fputs(shape.coding == BODY_COUNTED ? "" : "\r\n", out);
+    return size;
+}
+
+workload make_responses(body_shape shape, size_t *chunk_count) {
+    static const char *const endings[] = {
+        [BODY_COUNTED] = "",
+        [BODY_CHUNKED] = "0\r\n\r\n",
+        [BODY_EXTENDED] = "0\r\n\r\n",
+        [BODY_TRAILED] = "0\r\nServer-Timing: total;dur=12\r\n\r\n",
+    };
     workload work = {0};
     size_t *const starts = checked(calloc(WORKLOAD_BYTES / 32, sizeof *starts));
     FILE *const out = checked(open_memstream(&work.bytes, &work.size));
     uint64_t seed = 3;
     *chunk_count = 0;
     while (starts[work.count] < WORKLOAD_BYTES) {
-        fputs("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", out);
-        for (size_t written = 0; written < shape.body_bytes; ++*chunk_count) {
-            const size_t size = random_between(&seed, shape.smallest, shape.largest);
-            fprintf(out, shape.extensions ? "%zx;signature=" : "%zx", size);
-            write_text(out, &seed, shape.extensions ? random_between(&seed, 8, 40) : 0,
-                       "0123456789abcdef");
-            fputs("\r\n", out);
-            write_text(out, &seed, size, "abcdefgh 0123\r\n");
-            fputs("\r\n", out);
-            written += size;
-            work.expected += size;
+        fputs("HTTP/1.1 200 OK\r\n", out);
+        for (size_t fields = random_between(&seed, 0, shape.most_fields); fields > 0; fields--) {
+            write_ordinary_field(out, &seed, HEADS_TYPICAL);
         }
-        fputs(shape.trailers ? "0\r\nServer-Timing: total;dur=12\r\n\r\n" : "0\r\n\r\n", out);
+        fputs(shape.coding == BODY_COUNTED ? "" : "Transfer-Encoding: chunked\r\n\r\n", out);
+        for (const uint64_t enough = work.expected + shape.body_bytes; work.expected < enough;
+             ++*chunk_count) {
+            work.expected += write_chunk(out, &seed, shape);
+        }
+        fputs(endings[shape.coding], out);
         starts[++work.count] = (size_t)ftell(out);
     }
     fclose(out);

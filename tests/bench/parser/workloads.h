@@ -5,8 +5,9 @@
 
 typedef enum {
     HEADS_TYPICAL,
+    HEADS_LOWER_CASE,
     HEADS_TINY,    /* A status line, and at most one short field. */
-    HEADS_CROWDED, /* 100 to 255 fields. */
+    HEADS_CROWDED, /* 100 to 256 fields. */
     HEADS_HUGE,    /* 8 to 60 KiB, most of it in a few values. */
     HEADS_PADDED,  /* Values with no space before them, spaces after them, or nothing in them. */
 } head_shape;
@@ -15,15 +16,22 @@ typedef enum {
  * the sum of their statuses and field counts. */
 workload make_heads(const char *path, head_shape shape);
 
+typedef enum {
+    BODY_COUNTED, /* As one chunk would be, but with a Content-Length. */
+    BODY_CHUNKED,
+    BODY_EXTENDED, /* Each chunk has an extension. */
+    BODY_TRAILED,
+} body_coding;
+
 typedef struct {
     size_t smallest, largest; /* Of a chunk. */
     size_t body_bytes;        /* At least, in each response. */
-    bool extensions;
-    bool trailers;
+    body_coding coding;
+    size_t most_fields; /* Besides the one that frames the body. */
 } body_shape;
 
-/* Whole chunked responses, each visited once a round. The tally is their body bytes. */
-workload make_chunked(body_shape shape, size_t *chunk_count);
+/* Whole responses, each visited once a round. The tally is their body bytes. */
+workload make_responses(body_shape shape, size_t *chunk_count);
 
 void free_workload(workload *work);
 
