@@ -27,15 +27,6 @@ char *hf_buffer_reserve(hf_buffer *buffer, size_t extra) {
     return buffer->bytes + buffer->size;
 }
 
-bool hf_buffer_append(hf_buffer *buffer, hf_span bytes) {
-    char *const room = bytes.size > 0 ? hf_buffer_reserve(buffer, bytes.size) : NULL;
-    if (room != NULL) {
-        memcpy(room, bytes.bytes, bytes.size);
-        buffer->size += bytes.size;
-    }
-    return !buffer->failed;
-}
-
 bool hf_buffer_append_number(hf_buffer *buffer, uint64_t number) {
     char digits[sizeof "18446744073709551615"];
     size_t start = sizeof digits;

@@ -14,8 +14,15 @@ typedef struct hf_buffer {
 /* Room for `extra` bytes after `size`, which stays as it is; or NULL. */
 char *hf_buffer_reserve(hf_buffer *buffer, size_t extra);
 
-/* Returns !failed. */
-bool hf_buffer_append(hf_buffer *buffer, hf_span bytes);
+/* Returns !failed. Inline, as most appends are a few bytes of constant text that fit. */
+static inline bool hf_buffer_append(hf_buffer *buffer, hf_span bytes) {
+    if (bytes.size > 0 && !buffer->failed &&
+        (bytes.size <= buffer->capacity - buffer->size || hf_buffer_reserve(buffer, bytes.size))) {
+        memcpy(buffer->bytes + buffer->size, bytes.bytes, bytes.size);
+        buffer->size += bytes.size;
+    }
+    return !buffer->failed;
+}
 
 static inline bool hf_buffer_append_text(hf_buffer *buffer, const char *text) {
     return hf_buffer_append(buffer, hf_string(text));

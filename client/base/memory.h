@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-void *hf_allocate(size_t size); /* Zeroed. */
+/* Zeroed. glibc's calloc skips the thread's cache, so each request's blocks use hf_reallocate. */
+void *hf_allocate(size_t size);
 void *hf_reallocate(void *memory, size_t size);
 void hf_deallocate(void *memory);
 

@@ -31,12 +31,16 @@ bool hf_is_in_domain(const char *host, hf_span domain) {
            hf_same_ignoring_case((hf_span){host + start, domain.size}, domain);
 }
 
-bool hf_is_token(hf_span text) {
-    bool token = text.size > 0;
-    for (size_t index = 0; token && index < text.size; index++) {
-        token = hf_is_word_byte(text.bytes[index], "-!#$%&'*+.^_`|~");
+bool hf_is_word(hf_span text, const char *others) {
+    bool word = text.size > 0;
+    for (size_t index = 0; word && index < text.size; index++) {
+        word = hf_is_word_byte(text.bytes[index], others);
     }
-    return token;
+    return word;
+}
+
+bool hf_is_token(hf_span text) {
+    return hf_is_word(text, "-!#$%&'*+.^_`|~");
 }
 
 static bool is_space(char byte) {

@@ -8,10 +8,10 @@ static inline char hf_lower(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
 }
 
-/* A letter, a digit, or one of `others`. */
+/* A letter, a digit, or one of `others`, of which the commonest should be first. */
 static inline bool hf_is_word_byte(char byte, const char *others) {
     return (hf_lower(byte) >= 'a' && hf_lower(byte) <= 'z') || (byte >= '0' && byte <= '9') ||
-           (byte != '\0' && strchr(others, byte) != NULL);
+           (byte != '\0' && (byte == others[0] || strchr(others, byte) != NULL));
 }
 
 static inline hf_span hf_span_between(const char *start, const char *end) {
@@ -21,7 +21,7 @@ static inline hf_span hf_span_between(const char *start, const char *end) {
 bool hf_same_ignoring_case(hf_span left, hf_span right);
 
 static inline bool hf_is_named(hf_span name, const char *wanted) {
-    return hf_same_ignoring_case(name, hf_string(wanted));
+    return name.size == strlen(wanted) && hf_same_ignoring_case(name, hf_string(wanted));
 }
 
 /* `names` ends with NULL. */
@@ -29,6 +29,9 @@ bool hf_is_among(hf_span name, const char *const *names);
 
 /* Whether a host is the domain or lies under it, whatever their trailing dots. */
 bool hf_is_in_domain(const char *host, hf_span domain);
+
+/* Not empty, and all letters, digits and `others`. */
+bool hf_is_word(hf_span text, const char *others);
 
 bool hf_is_token(hf_span text);
 

@@ -3,6 +3,7 @@
 #include "client/base/text.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <net/if.h>
 
 static bool parse_zone(const char *zone, uint32_t *scope) {
@@ -12,19 +13,18 @@ static bool parse_zone(const char *zone, uint32_t *scope) {
     return *scope != 0;
 }
 
+/* IPv4 starts with a digit, and IPv6 has a colon. Most names are neither. */
+static bool may_be_address(hf_span text) {
+    return text.size > 0 && (isdigit((uint8_t)text.bytes[0]) || memchr(text.bytes, ':', text.size));
+}
+
 bool hf_address_parse(hf_span text, hf_address *address) {
     char copy[256];
-    if (text.size >= sizeof copy) {
+    /* inet_aton would stop at a space, and ignore the rest. */
+    if (text.size >= sizeof copy || !may_be_address(text) || !hf_is_word(text, ".:%-_")) {
         return false;
     }
-    for (size_t index = 0; index < text.size; index++) {
-        /* inet_aton would stop at a space, and ignore the rest. */
-        if (!hf_is_word_byte(text.bytes[index], ".:%-_")) {
-            return false;
-        }
-        copy[index] = text.bytes[index];
-    }
-    copy[text.size] = '\0';
+    *(char *)mempcpy(copy, text.bytes, text.size) = '\0';
 
     struct in_addr ipv4;
     if (inet_aton(copy, &ipv4) != 0) {
@@ -46,6 +46,20 @@ bool hf_address_parse(hf_span text, hf_address *address) {
 }
 
 const char *hf_address_text(const hf_address *address, char text[HF_ADDRESS_TEXT_SIZE]) {
-    return inet_ntop(address->size == 4 ? AF_INET : AF_INET6, address->bytes, text,
-                     HF_ADDRESS_TEXT_SIZE);
+    if (address->size != 4) {
+        return inet_ntop(AF_INET6, address->bytes, text, HF_ADDRESS_TEXT_SIZE);
+    }
+    /* inet_ntop's printf takes as long as the rest of a URL. */
+    char *next = text;
+    for (size_t index = 0; index < address->size; index++) {
+        const unsigned byte = address->bytes[index];
+        *next = (char)('0' + byte / 100);
+        next += byte >= 100;
+        *next = (char)('0' + byte / 10 % 10);
+        next += byte >= 10;
+        *next++ = (char)('0' + byte % 10);
+        *next++ = '.';
+    }
+    next[-1] = '\0';
+    return text;
 }

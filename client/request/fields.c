@@ -36,14 +36,6 @@ static bool has_control(hf_span text, bool tab_counts) {
     return false;
 }
 
-static bool is_word(hf_span text, const char *punctuation) {
-    bool word = text.size > 0;
-    for (size_t index = 0; word && index < text.size; index++) {
-        word = hf_is_word_byte(text.bytes[index], punctuation);
-    }
-    return word;
-}
-
 static hf_status add_line(hf_request *request, bool trailer, hf_span name, hf_span value) {
     static const char *const reserved[] = {"Content-Length", "Transfer-Encoding",
                                            "Proxy-Authorization", NULL};
@@ -56,7 +48,7 @@ static hf_status add_line(hf_request *request, bool trailer, hf_span name, hf_sp
     if (hf_is_among(name, reserved) || (trailer && host)) {
         return HF_RESERVED_FIELD;
     }
-    if (has_control(value, false) || (host && !is_word(value, ".-_:[]%~"))) {
+    if (has_control(value, false) || (host && !hf_is_word(value, ".-_:[]%~"))) {
         return HF_BAD_FIELD_VALUE;
     }
     hf_message *const message = hf_request_edit(request);

@@ -20,9 +20,9 @@ void hf_message_release(hf_message *message) {
 }
 
 static hf_message *new_message(void) {
-    hf_message *const message = hf_allocate(sizeof *message);
+    hf_message *const message = hf_reallocate(NULL, sizeof *message);
     if (message != NULL) {
-        atomic_init(&message->references, 1);
+        *message = (hf_message){.references = 1};
     }
     return message;
 }
@@ -53,7 +53,7 @@ hf_message *hf_request_edit(hf_request *request) {
 }
 
 hf_status hf_request_new(hf_request **request, hf_span method, hf_span url) {
-    hf_request *const made = hf_allocate(sizeof *made);
+    hf_request *const made = hf_reallocate(NULL, sizeof *made);
     if (made == NULL) {
         return HF_NO_RESOURCES;
     }
@@ -72,7 +72,7 @@ hf_status hf_request_new(hf_request **request, hf_span method, hf_span url) {
 }
 
 hf_status hf_request_clone(hf_request **clone, const hf_request *request) {
-    hf_request *const made = hf_allocate(sizeof *made);
+    hf_request *const made = hf_reallocate(NULL, sizeof *made);
     if (made == NULL) {
         return HF_NO_RESOURCES;
     }

@@ -18,6 +18,10 @@ typedef struct reference {
     UriUriA uri;
 } reference;
 
+static bool starts_with(hf_span text, char byte) {
+    return text.size > 0 && text.bytes[0] == byte;
+}
+
 /* Where the authority is, or an empty span at the start. RFC 3986 appendix B. */
 static hf_span find_authority(hf_span text) {
     const char *const end = text.bytes + text.size;
@@ -38,29 +42,30 @@ static hf_span find_authority(hf_span text) {
 }
 
 /* An escape that is already there is kept, so nothing is encoded twice. */
+static bool may_stay(hf_span text, size_t index, bool brackets) {
+    const char *const byte = &text.bytes[index];
+    return hf_is_word_byte(*byte, "/.-:_?=&~!$'()*+,;@") ||
+           (brackets && (*byte == '[' || *byte == ']')) ||
+           (*byte == '%' && index + 2 < text.size && isxdigit((uint8_t)byte[1]) &&
+            isxdigit((uint8_t)byte[2]));
+}
+
 static void append_encoded(hf_buffer *out, hf_span text, bool brackets) {
-    char *next = hf_buffer_reserve(out, text.size * 3);
-    if (next == NULL) {
-        return;
-    }
+    static const char digits[] = "0123456789ABCDEF";
+    size_t start = 0;
     for (size_t index = 0; index < text.size; index++) {
-        const char *const byte = &text.bytes[index];
-        const bool escape = *byte == '%' && index + 2 < text.size && isxdigit((uint8_t)byte[1]) &&
-                            isxdigit((uint8_t)byte[2]);
-        if (escape || hf_is_word_byte(*byte, "/.-:_?=&~!$'()*+,;@") ||
-            (brackets && (*byte == '[' || *byte == ']'))) {
-            *next++ = *byte;
-        } else {
-            *next++ = '%';
-            *next++ = "0123456789ABCDEF"[(uint8_t)*byte / 16];
-            *next++ = "0123456789ABCDEF"[(uint8_t)*byte % 16];
+        if (!may_stay(text, index, brackets)) {
+            const uint8_t byte = (uint8_t)text.bytes[index];
+            const char escape[] = {'%', digits[byte / 16], digits[byte % 16]};
+            hf_buffer_append(out, (hf_span){text.bytes + start, index - start});
+            hf_buffer_append(out, (hf_span){escape, sizeof escape});
+            start = index + 1;
         }
     }
-    out->size = (size_t)(next - out->bytes);
+    hf_buffer_append(out, (hf_span){text.bytes + start, text.size - start});
 }
 
 static hf_status read_reference(hf_span text, reference *read) {
-    text = hf_take_until(&text, '#');
     const hf_span authority = find_authority(text);
     const char *const authority_end = authority.bytes + authority.size;
     /* Browsers end the authority at a backslash, and so would go to another host. */
@@ -80,7 +85,7 @@ static hf_status read_reference(hf_span text, reference *read) {
     }
     append_encoded(&read->text, hf_span_between(percent ? close : text.bytes, authority_end), true);
     append_encoded(&read->text, hf_span_between(authority_end, text.bytes + text.size), false);
-    if (read->text.failed) {
+    if (hf_buffer_reserve(&read->text, 0) == NULL) { /* Even empty text must not be NULL. */
         return HF_NO_RESOURCES;
     }
     const char *const bytes = read->text.bytes;
@@ -139,20 +144,17 @@ static hf_status read_host(const UriUriA *uri, hf_span zone, char host[HF_HOST_S
     return status;
 }
 
-static hf_status read_endpoint(const UriUriA *uri, hf_span zone, char host[HF_HOST_SIZE],
-                               hf_endpoint *endpoint) {
-    endpoint->secure = hf_is_named(span_of(uri->scheme), "https");
-    if (!endpoint->secure && !hf_is_named(span_of(uri->scheme), "http")) {
+static hf_status read_scheme_and_port(hf_span scheme, hf_span digits, hf_endpoint *endpoint) {
+    endpoint->secure = hf_is_named(scheme, "https");
+    if (!endpoint->secure && !hf_is_named(scheme, "http")) {
         return HF_BAD_URL_SCHEME;
     }
     uint32_t port = endpoint->secure ? 443 : 80;
-    const hf_span digits = span_of(uri->portText);
     if (digits.size > 0 && (!hf_read_decimal(digits, UINT16_MAX, &port) || port == 0)) {
         return HF_BAD_URL_PORT;
     }
     endpoint->port = (uint16_t)port;
-    endpoint->host = host;
-    return read_host(uri, zone, host, &endpoint->address);
+    return HF_OK;
 }
 
 void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authority_form form) {
@@ -171,7 +173,6 @@ void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authori
 }
 
 static void append_target(hf_buffer *out, const UriUriA *uri) {
-    const size_t start = out->size;
     for (const UriPathSegmentA *segment = uri->pathHead; segment != NULL; segment = segment->next) {
         /* uriparser puts "/." before a path that starts with "//", which needs none after a host.
          */
@@ -180,7 +181,6 @@ static void append_target(hf_buffer *out, const UriUriA *uri) {
             hf_buffer_append(out, span_of(segment->text));
         }
     }
-    hf_buffer_append_text(out, out->size == start ? "/" : "");
     if (uri->query.first != NULL) {
         hf_buffer_append_text(out, "?");
         hf_buffer_append(out, span_of(uri->query));
@@ -193,27 +193,33 @@ static bool user_has_colon(hf_span user_info) {
     return memmem(user.bytes, user.size, "%3A", 3) || memmem(user.bytes, user.size, "%3a", 3);
 }
 
-static hf_status assemble(const UriUriA *uri, const hf_endpoint *endpoint, hf_span user_info,
+static bool append_credentials(hf_buffer *out, hf_span user_info) {
+    const bool clean = append_decoded(out, user_info) && !user_has_colon(user_info);
+    hf_buffer_append_text(out, memchr(user_info.bytes, ':', user_info.size) == NULL ? ":" : "");
+    return clean;
+}
+
+static hf_status assemble(const hf_endpoint *endpoint, hf_span target, hf_span user_info,
                           hf_url **url) {
+    const size_t usual_size = sizeof(hf_url) + sizeof "https://" + target.size +
+                              3 * (strlen(endpoint->host) + sizeof ":65535");
     hf_buffer out = {0};
-    if (hf_buffer_reserve(&out, sizeof(hf_url) * 2) == NULL) {
+    if (hf_buffer_reserve(&out, usual_size) == NULL) {
         return HF_NO_RESOURCES;
     }
     out.size = sizeof(hf_url);
     hf_buffer_append_text(&out, endpoint->secure ? "https://" : "http://");
     hf_append_authority(&out, endpoint, HF_AUTHORITY_WITH_ZONE);
     const size_t target_at = out.size;
-    append_target(&out, uri);
+    hf_buffer_append_text(&out, starts_with(target, '/') ? "" : "/");
+    append_encoded(&out, target, false);
     hf_buffer_append(&out, (hf_span){"", 1});
     const size_t host_at = out.size;
     hf_buffer_append(&out, (hf_span){endpoint->host, strlen(endpoint->host) + 1});
     const size_t authority_at = out.size;
     hf_append_authority(&out, endpoint, HF_AUTHORITY_PLAIN);
     const size_t credentials_at = out.size;
-    const bool clean = append_decoded(&out, user_info) && !user_has_colon(user_info);
-    if (user_info.size > 0 && memchr(user_info.bytes, ':', user_info.size) == NULL) {
-        hf_buffer_append_text(&out, ":");
-    }
+    const bool clean = user_info.size == 0 || append_credentials(&out, user_info);
     if (out.failed || !clean) {
         hf_buffer_free(&out);
         return clean ? HF_NO_RESOURCES : HF_BAD_CREDENTIALS;
@@ -239,15 +245,83 @@ static hf_status resolve(const reference *given, const reference *base, hf_url *
         return result == URI_ERROR_MALLOC ? HF_NO_RESOURCES : HF_BAD_URL_SCHEME;
     }
     char host[HF_HOST_SIZE];
-    hf_endpoint endpoint = {0};
+    hf_endpoint endpoint = {.host = host};
     const hf_span zone = given->uri.hostText.first != NULL ? given->zone : base->zone;
-    hf_status status = read_endpoint(&uri, zone, host, &endpoint);
+    hf_status status = read_scheme_and_port(span_of(uri.scheme), span_of(uri.portText), &endpoint);
     if (status == HF_OK) {
-        status =
-            assemble(&uri, &endpoint, given == base ? span_of(uri.userInfo) : hf_string(""), url);
+        status = read_host(&uri, zone, host, &endpoint.address);
+    }
+    if (status == HF_OK) {
+        hf_buffer target = {0};
+        append_target(&target, &uri);
+        const hf_span user_info = given == base ? span_of(uri.userInfo) : hf_string("");
+        status = target.failed ? HF_NO_RESOURCES
+                               : assemble(&endpoint, hf_buffer_span(&target), user_info, url);
+        hf_buffer_free(&target);
     }
     uriFreeUriMembersA(&uri);
     return status;
+}
+
+static hf_status parse_any(hf_span text, const hf_url *base, hf_url **url) {
+    reference given = {0};
+    reference based = {0};
+    hf_status status = read_reference(text, &given);
+    if (status == HF_OK && base != NULL) {
+        status = read_reference(hf_string(base->text), &based);
+    }
+    if (status == HF_OK) {
+        status = resolve(&given, base != NULL ? &based : &given, url);
+    }
+    free_reference(&given);
+    free_reference(&based);
+    return status;
+}
+
+/* Whether what precedes a URL's path is a good "SCHEME://HOST[:PORT]", with nothing to decode. */
+static bool read_plain_origin(hf_span text, char host[HF_HOST_SIZE], hf_endpoint *endpoint) {
+    const hf_span scheme = hf_take_until(&text, ':');
+    if (text.size < 2 || memcmp(text.bytes, "//", 2) != 0) {
+        return false;
+    }
+    text = (hf_span){text.bytes + 2, text.size - 2};
+    const hf_span name = hf_take_until(&text, ':');
+    if (name.size >= HF_HOST_SIZE || !hf_is_word(name, ".-_")) {
+        return false;
+    }
+    char spelling[HF_HOST_SIZE];
+    *(char *)mempcpy(spelling, name.bytes, name.size) = '\0';
+    return read_scheme_and_port(scheme, text, endpoint) == HF_OK &&
+           hf_host_parse(spelling, host, &endpoint->address) == HF_OK;
+}
+
+static bool may_have_dot_segment(hf_span target) {
+    const char *const end = target.bytes + target.size;
+    for (const char *dot = target.bytes; (dot = memchr(dot, '.', (size_t)(end - dot))); dot++) {
+        if (dot > target.bytes && dot[-1] == '/') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Most URLs need only be cut in two, which spares uriparser's allocations for each segment. Every
+ * refusal is left to it, and the fuzzer checks that both ways agree. */
+static hf_status parse(hf_span text, const hf_url *base, hf_url **url) {
+    const hf_span authority = find_authority(text);
+    const hf_span origin = hf_span_between(text.bytes, authority.bytes + authority.size);
+    const hf_span target = {text.bytes + origin.size, text.size - origin.size};
+    if (may_have_dot_segment(target)) {
+        return parse_any(text, base, url);
+    }
+    if (base != NULL && origin.size == 0 && starts_with(target, '/')) {
+        return assemble(&base->endpoint, target, hf_string(""), url);
+    }
+    char host[HF_HOST_SIZE];
+    hf_endpoint endpoint = {.host = host};
+    return read_plain_origin(origin, host, &endpoint)
+               ? assemble(&endpoint, target, hf_string(""), url)
+               : parse_any(text, base, url);
 }
 
 hf_status hf_url_parse(hf_span text, const hf_url *base, hf_url **url) {
@@ -259,23 +333,13 @@ hf_status hf_url_parse(hf_span text, const hf_url *base, hf_url **url) {
         memchr(text.bytes, '\0', text.size)) {
         return HF_BAD_URL;
     }
-    reference given = {0};
-    reference based = {0};
-    hf_status status = read_reference(text, &given);
-    if (status == HF_OK && base != NULL) {
-        status = read_reference(hf_string(base->text), &based);
-    }
-    if (status == HF_OK) {
-        status = resolve(&given, base != NULL ? &based : &given, url);
-    }
+    const hf_status status = parse(hf_take_until(&text, '#'), base, url);
     /* Or each of a chain of relative references could add its length to the last. */
     if (status == HF_OK && base != NULL && strlen((*url)->text) > LONGEST_URL) {
         hf_deallocate(*url);
         *url = NULL;
-        status = HF_URL_TOO_LONG;
+        return HF_URL_TOO_LONG;
     }
-    free_reference(&given);
-    free_reference(&based);
     return status;
 }
 

@@ -120,6 +120,28 @@ static void check_parts_agree(const hf_url *url) {
     SIM_REQUIRE("text", sim_equal(after(hf_string(url->text), size), url->target));
 }
 
+// An empty user, or a dot segment before a path, changes nothing but rules out the short cut.
+static void check_long_way(hf_span text, const hf_url *base, const hf_url *url) {
+    const bool absolute = find(text, "/?#") > find(text, ":");
+    const size_t start = absolute ? find(text, ":") + strlen("://") : 0;
+    if (absolute ? start > text.size || memcmp(text.bytes + start - 2, "//", 2) != 0 ||
+                       find(after(text, start), "@") < find(after(text, start), "/?#")
+                 : text.bytes[0] != '/' || (text.size > 1 && text.bytes[1] == '/')) {
+        return;
+    }
+    spec_bytes longer = {0};
+    spec_bytes_append(&longer, text.bytes, start);
+    spec_bytes_append(&longer, absolute ? "@" : "/.", absolute ? 1 : 2);
+    spec_bytes_append(&longer, text.bytes + start, text.size - start);
+    hf_url *other = NULL;
+    const hf_status status =
+        hf_url_parse((hf_span){(const char *)longer.data, longer.length}, base, &other);
+    SIM_REQUIRE("long-way", status == HF_URL_TOO_LONG ||
+                                (status == HF_OK && strcmp(other->text, url->text) == 0));
+    hf_deallocate(other);
+    spec_bytes_free(&longer);
+}
+
 static hf_url *parse_and_check(hf_span text, const hf_url *base) {
     hf_url *parsed = NULL;
     const hf_status status = hf_url_parse(text, base, &parsed);
@@ -136,6 +158,9 @@ static hf_url *parse_and_check(hf_span text, const hf_url *base) {
     SIM_REQUIRE("credentials", base == NULL || url->credentials.size == 0);
     check_target(url->target);
     check_parts_agree(url);
+    if (text.size > 0) {
+        check_long_way(text, base, url);
+    }
     if (base == NULL) {
         check_against_source(text, url);
     }

@@ -19,6 +19,7 @@ static const char *const accepted[][2] = {
      "http://xn--bcher-kva.test/"},
     {"http://fa\xC3\x9F.test/", "http://xn--fa-hia.test/"},
     {"http://127.1/", "http://127.0.0.1/"},
+    {"http://9.10.100.255/", "http://9.10.100.255/"},
     {"http://0x7F000001/", "http://127.0.0.1/"},
     {"http://0177.0.0.1./", "http://127.0.0.1/"},
     {"http://[0:0::0:1]:81/", "http://[::1]:81/"},
@@ -85,10 +86,11 @@ START_TEST(a_bad_url_is_refused_with_its_reason) {
 }
 
 static const char *const relative[][2] = {
-    {"", "https://[fe80::1%257]:8/a/b?q"},    {"#f", "https://[fe80::1%257]:8/a/b?q"},
-    {"?r", "https://[fe80::1%257]:8/a/b?r"},  {"c d", "https://[fe80::1%257]:8/a/c%20d"},
-    {"../../c", "https://[fe80::1%257]:8/c"}, {"/.//c", "https://[fe80::1%257]:8//c"},
-    {"//[fe80::1]", "https://[fe80::1]/"},    {"http://v:w@b.test", "http://b.test/"},
+    {"", "https://[fe80::1%257]:8/a/b?q"},           {"#f", "https://[fe80::1%257]:8/a/b?q"},
+    {"?r", "https://[fe80::1%257]:8/a/b?r"},         {"c d", "https://[fe80::1%257]:8/a/c%20d"},
+    {"../../c", "https://[fe80::1%257]:8/c"},        {"/.//c", "https://[fe80::1%257]:8//c"},
+    {"//[fe80::1]", "https://[fe80::1]/"},           {"http://v:w@b.test", "http://b.test/"},
+    {"/c d?e#f", "https://[fe80::1%257]:8/c%20d?e"}, {"/c/.", "https://[fe80::1%257]:8/c/"},
 };
 
 START_TEST(a_reference_is_resolved_without_credentials) {
