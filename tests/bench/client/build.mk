@@ -4,7 +4,7 @@ CURL_LIBRARIES ?= -lcurl
 LINT_PACKAGES += $(CURL_PACKAGES)
 
 racer_objects = $(call objects,native,tests/bench/client/$1.c tests/bench/client/load.c)
-$(BUILD)/native/tests/bench/client/floor.o: INCLUDES += $(TLS_INCLUDES_$(TLS))
+$(BUILD)/native/tests/bench/client/bare.o: INCLUDES += $(TLS_INCLUDES_$(TLS))
 
 # $(call racer,PROGRAM,SOURCE,OUR LIBRARIES,OTHER LIBRARIES)
 define racer
@@ -13,7 +13,7 @@ $(RACERS)/$1: $(call racer_objects,$2) $3
 endef
 $(eval $(call racer,hardframe,hardframe,$(BUILD)/libhardframe-client.a $(BUILD)/libhardframe.a, \
 	$$(CLIENT_LIBRARIES)))
-$(eval $(call racer,floor,floor,,$$(CLIENT_LIBRARIES)))
+$(eval $(call racer,bare,bare,,$$(CLIENT_LIBRARIES)))
 $(eval $(call racer,libcurl,libcurl,,$$(CURL_LIBRARIES)))
 $(eval $(call racer,libcurl-newest,libcurl,,$$(call libraries_in,$$(NEWEST_DIR)/lib) -lcurl))
 $(eval $(call racer,hardframe@shared,hardframe,$(SHARED_CLIENT) $(RACERS)/sonames, \
@@ -33,8 +33,8 @@ $(RACERS)/hardframe@clang $(RACERS)/hardframe@openssl: $(RACERS)/hardframe@%: FO
 	$(Q)ln -sf $*/bench-client/hardframe $@
 
 RACE_PACKAGES = $(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(CURL_PACKAGES) $(NGINX_PACKAGES) \
-	ca-certificates tinyproxy-bin util-linux
-RACE_NEEDS = $(addprefix $(RACERS)/,hardframe libcurl floor) $(NGINX) $(CERTIFICATES)/server.pem \
+	ca-certificates iproute2 tinyproxy-bin util-linux
+RACE_NEEDS = $(addprefix $(RACERS)/,hardframe libcurl bare) $(NGINX) $(CERTIFICATES)/server.pem \
 	$(if $(wildcard $(NEWEST_DIR)/lib/libcurl.so),$(RACERS)/libcurl-newest)
 race_clients = BUILD=$(BUILD) NGINX=$(NGINX) tests/bench/client/run
 

@@ -1,6 +1,19 @@
 #!/bin/sh
-# Source this after tests/support/servers.sh, to start the servers that the client is timed against.
-# shellcheck disable=SC2034,SC2016,SC2154 # The variables are the caller's, nginx's or servers.sh's.
+# Sourcing this starts the servers that the client is timed against.
+# shellcheck disable=SC2034,SC2016 # The variables are the caller's, or nginx's.
+
+# Where it may, it moves the script into a network namespace, which has no sockets left from earlier
+# runs and can choose its congestion control. BBR's timers make uploads vary twofold on loopback.
+own_network='unshare --map-user=1 --map-group=1 --keep-caps --net' # As root, nginx would chown.
+PATH=$PATH:/usr/sbin:/sbin
+if [ "${IN_NAMESPACE:-}" = $$ ]; then
+    ip link set lo up
+    echo reno >/proc/sys/net/ipv4/tcp_congestion_control || true
+elif $own_network ip link set lo up 2>/dev/null; then
+    IN_NAMESPACE=$$ exec $own_network "$0" "$@"
+fi
+
+. tests/support/servers.sh
 trap stop_servers EXIT
 trap 'exit 1' HUP INT TERM
 prlimit --pid $$ --nofile="$(prlimit --nofile --output HARD --noheadings | tr -d ' ')"
@@ -31,8 +44,13 @@ site='
     location = /redirect { return 302 /moved; }
     location = /moved { absolute_redirect off; return 302 /hello; }
     location /text/ { gzip_static always; }
-    # A mirror makes nginx read the whole body before it answers.
-    location = /sink { client_body_buffer_size 2m; mirror /hello; try_files /none /hello; }'
+    # The mirror makes nginx read the whole body, before empty_gif refuses it and /hello answers.
+    location = /sink {
+        client_body_buffer_size 2m;
+        mirror /hello;
+        empty_gif;
+        error_page 405 = /hello;
+    }'
 start_nginx "$site"
 plain=http://127.0.0.1:$NGINX_PORT
 secure=https://127.0.0.1:$NGINX_TLS_PORT
