@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-    PIECE = 0xFFFF,
+    PIECE = 64 * 1024,
+    LARGEST_CHUNK = 0xFFFF,
     SIZE_LINE = sizeof "ffff\r\n" - 1,
     LARGEST_WRITE = 1 << 20,
 };
@@ -79,7 +80,8 @@ static void add_piece(hf_call_state *call) {
     hf_buffer *const output = &call->exchange->output;
     const bool chunked = hf_message_is_chunked(message);
     const uint64_t length = message->body != NULL ? message->body->length : 0;
-    const size_t capacity = length > 0 ? (size_t)hf_least(length - upload->body_read, PIECE) : 0;
+    const size_t most = chunked ? LARGEST_CHUNK : PIECE;
+    const size_t capacity = length > 0 ? (size_t)hf_least(length - upload->body_read, most) : 0;
 
     char *const room = capacity > 0 ? hf_buffer_reserve(output, SIZE_LINE + capacity + 2) : NULL;
     const size_t size =

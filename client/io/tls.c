@@ -1,7 +1,7 @@
 /*
  * TLS on one connection. The library reaches the socket only through the transport below, which:
  * - never raises SIGPIPE;
- * - takes many records with one system call;
+ * - moves many records with one system call;
  * - reports every end and error as "try again" and keeps the truth in the link, so that a failed
  *   write does not stop us from reading the response, and no library can call a bare EOF clean.
  */
@@ -12,41 +12,53 @@
 #include <openssl/x509v3.h>
 
 enum {
-    INPUT_SIZE = 128 * 1024,
+    RECORD_SIZE = 16 * 1024,
+    BLOCK_SIZE = 129 * 1024, /* Eight records, with their overhead. */
     /* The library reads session tickets for as long as they come, and never returns meanwhile. */
     MOST_BYTES_WITHOUT_DATA = 1024 * 1024,
 };
 
 static const hf_failure no_memory = {.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM};
 
-static void drop_input(hf_tcp *tcp) {
+static bool take_block(hf_tcp *tcp, hf_tls_block *block) {
     hf_tls *const tls = tcp->system->tls;
-    if (tls->spare_input == NULL) {
-        tls->spare_input = tcp->tls->input;
+    *block = (hf_tls_block){.bytes = tls->spare_block != NULL ? tls->spare_block
+                                                              : hf_reallocate(NULL, BLOCK_SIZE)};
+    tls->spare_block = NULL;
+    return block->bytes != NULL;
+}
+
+static void drop_block(hf_tcp *tcp, hf_tls_block *block) {
+    hf_tls *const tls = tcp->system->tls;
+    if (tls->spare_block == NULL) {
+        tls->spare_block = block->bytes;
     } else {
-        hf_deallocate(tcp->tls->input);
+        hf_deallocate(block->bytes);
     }
-    tcp->tls->input = NULL;
+    *block = (hf_tls_block){0};
+}
+
+static void consume(hf_tcp *tcp, hf_tls_block *block, size_t size) {
+    block->start += size;
+    if (block->start == block->end) {
+        drop_block(tcp, block);
+    }
 }
 
 static hf_io fill_input(hf_tcp *tcp) {
-    hf_tls *const tls = tcp->system->tls;
     hf_tls_link *const link = tcp->tls;
     if (link->bytes_without_data > MOST_BYTES_WITHOUT_DATA) {
         tcp->socket.failure =
             (hf_failure){.kind = HF_ERROR_TLS, .text = "too many TLS records without data"};
         return HF_IO_FAILED;
     }
-    link->input = tls->spare_input != NULL ? tls->spare_input : hf_reallocate(NULL, INPUT_SIZE);
-    tls->spare_input = NULL;
-    if (link->input == NULL) {
+    if (!take_block(tcp, &link->input)) {
         tcp->socket.failure = no_memory;
         return HF_IO_FAILED;
     }
-    link->input_start = 0;
-    const hf_io io = hf_tcp_read(tcp, link->input, INPUT_SIZE, &link->input_end);
+    const hf_io io = hf_tcp_read(tcp, link->input.bytes, BLOCK_SIZE, &link->input.end);
     if (io != HF_IO_DONE) {
-        drop_input(tcp);
+        drop_block(tcp, &link->input);
     }
     return io;
 }
@@ -55,26 +67,48 @@ static int transport_read(BIO *bio, char *bytes, int capacity) {
     hf_tcp *const tcp = BIO_get_data(bio);
     hf_tls_link *const link = tcp->tls;
     BIO_clear_retry_flags(bio);
-    link->read_result = link->input != NULL ? HF_IO_DONE : fill_input(tcp);
+    link->read_result = link->input.bytes != NULL ? HF_IO_DONE : fill_input(tcp);
     if (link->read_result != HF_IO_DONE) {
         BIO_set_retry_read(bio);
         return -1;
     }
-    const size_t size = (size_t)hf_least((size_t)capacity, link->input_end - link->input_start);
-    memcpy(bytes, link->input + link->input_start, size);
-    link->input_start += size;
+    const size_t size = (size_t)hf_least((size_t)capacity, link->input.end - link->input.start);
+    memcpy(bytes, link->input.bytes + link->input.start, size);
     link->bytes_without_data += size;
-    if (link->input_start == link->input_end) {
-        drop_input(tcp);
-    }
+    consume(tcp, &link->input, size);
     return (int)size;
+}
+
+/* DONE means that no output is left. */
+static hf_io flush_output(hf_tcp *tcp) {
+    hf_tls_block *const output = &tcp->tls->output;
+    hf_io io = HF_IO_DONE;
+    while (io == HF_IO_DONE && output->bytes != NULL) {
+        size_t sent = 0;
+        io = hf_tcp_write(
+            tcp, (hf_span){output->bytes + output->start, output->end - output->start}, &sent);
+        consume(tcp, output, sent);
+    }
+    return io;
+}
+
+static hf_io put_output(hf_tcp *tcp, hf_span bytes, size_t *size) {
+    hf_tls_block *const output = &tcp->tls->output;
+    if (!tcp->tls->gathering) {
+        const hf_io io = flush_output(tcp); /* An alert must not overtake gathered records. */
+        return io == HF_IO_DONE ? hf_tcp_write(tcp, bytes, size) : io;
+    }
+    *size = (size_t)hf_least(bytes.size, BLOCK_SIZE - output->end);
+    memcpy(output->bytes + output->end, bytes.bytes, *size);
+    output->end += *size;
+    return *size > 0 ? HF_IO_DONE : HF_IO_AGAIN;
 }
 
 static int transport_write(BIO *bio, const char *bytes, int size) {
     hf_tcp *const tcp = BIO_get_data(bio);
     size_t sent = 0;
     BIO_clear_retry_flags(bio);
-    tcp->tls->write_result = hf_tcp_write(tcp, (hf_span){bytes, (size_t)size}, &sent);
+    tcp->tls->write_result = put_output(tcp, (hf_span){bytes, (size_t)size}, &sent);
     if (tcp->tls->write_result != HF_IO_DONE) {
         BIO_set_retry_write(bio);
         return -1;
@@ -216,7 +250,7 @@ bool hf_tls_holds_input(const hf_tcp *tcp) {
         return true;
     }
 #endif
-    return tcp->tls->input != NULL || SSL_has_pending(tcp->tls->ssl) == 1;
+    return tcp->tls->input.bytes != NULL || SSL_has_pending(tcp->tls->ssl) == 1;
 }
 
 /* Decrypts all that has come, or all that fits. An ending met after some data is kept for next
@@ -247,21 +281,39 @@ hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
     return link->ending == HF_IO_DONE ? HF_IO_AGAIN : link->ending;
 }
 
-/* The library stops after each record. */
-hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size) {
-    *size = 0;
-    while (*size < bytes.size) {
+/* Gives the library one record's worth, or as many as fit in a block. It stops after each. */
+static hf_io encrypt(hf_tcp *tcp, hf_span bytes) {
+    hf_tls_link *const link = tcp->tls;
+    link->gathering = bytes.size > RECORD_SIZE && take_block(tcp, &link->output);
+    int result = 0;
+    do {
         forget_errors();
-        const int result = SSL_write(tcp->tls->ssl, bytes.bytes + *size,
-                                     (int)hf_least(bytes.size - *size, INT32_MAX));
-        if (result <= 0) {
-            hf_io io = outcome(tcp, result);
-            io = io == HF_IO_END ? fail(tcp, HF_ERROR_IO, "the server closed the connection") : io;
-            return *size > 0 ? HF_IO_DONE : io;
-        }
-        *size += (size_t)result;
+        result = SSL_write(link->ssl, bytes.bytes + link->unreported,
+                           (int)hf_least(bytes.size - link->unreported, INT32_MAX));
+        link->unreported += result > 0 ? (size_t)result : 0;
+    } while (result > 0 && link->gathering && link->unreported < bytes.size &&
+             link->output.end + RECORD_SIZE < BLOCK_SIZE);
+    link->gathering = false;
+    const hf_io io = result > 0 ? HF_IO_DONE : outcome(tcp, result);
+    if (link->output.bytes != NULL && link->output.end == 0) {
+        drop_block(tcp, &link->output);
     }
-    return HF_IO_DONE;
+    return io == HF_IO_END ? fail(tcp, HF_ERROR_IO, "the server closed the connection") : io;
+}
+
+/* Plaintext counts as moved only once its ciphertext, which is never shorter, has left. So the
+ * caller keeps coming back while any is held, and offers those bytes again. */
+hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size) {
+    hf_tls_link *const link = tcp->tls;
+    hf_io io = flush_output(tcp);
+    if (io == HF_IO_DONE && link->unreported == 0 && bytes.size > 0) {
+        io = encrypt(tcp, bytes);
+        io = link->unreported > 0 ? flush_output(tcp) : io;
+    }
+    const size_t held = (size_t)hf_least(link->unreported, link->output.end - link->output.start);
+    *size = (size_t)hf_least(link->unreported - held, bytes.size);
+    link->unreported -= *size;
+    return *size > 0 ? HF_IO_DONE : io;
 }
 
 void hf_tls_close(hf_tcp *tcp) {
@@ -271,8 +323,7 @@ void hf_tls_close(hf_tcp *tcp) {
     }
     SSL_free(link->ssl);
     forget_errors();
-    if (link->input != NULL) {
-        drop_input(tcp);
-    }
+    drop_block(tcp, &link->input);
+    drop_block(tcp, &link->output);
     hf_deallocate(link);
 }

@@ -21,14 +21,22 @@ struct hf_tls {
     uint32_t identity_count;
     hf_table sessions;
     hf_link session_ages; /* Least recently stored first. */
-    char *spare_input;
+    size_t extra_session_room;
+    char *spare_block;
 };
+
+/* Ciphertext between the library and the socket. `bytes` is NULL whenever there is none. */
+typedef struct hf_tls_block {
+    char *bytes;
+    size_t start, end;
+} hf_tls_block;
 
 struct hf_tls_link {
     SSL *ssl;
     hf_span session_key;
-    char *input; /* Ciphertext, held only until the library has taken it all. */
-    size_t input_start, input_end;
+    hf_tls_block input, output;
+    bool gathering;    /* Records go into `output`, not to the socket. */
+    size_t unreported; /* Plaintext that the library has taken, but no write has yet counted. */
     size_t bytes_without_data;
     hf_io read_result, write_result; /* Why the transport last said "try again". */
     hf_io ending;                    /* END or FAILED once reads are over; else DONE. */

@@ -103,7 +103,7 @@ void hf_tls_free(hf_tls *tls) {
         free_identity(&tls->identities[index]);
     }
     hf_deallocate(tls->identities);
-    hf_deallocate(tls->spare_input);
+    hf_deallocate(tls->spare_block);
     SSL_CTX_free(tls->context);
     BIO_meth_free(tls->transport);
     hf_deallocate(tls);

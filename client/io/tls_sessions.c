@@ -3,14 +3,19 @@
 
 enum {
     MOST_ORIGINS = 256,
-    MOST_PER_ORIGIN = 4,
+    /* A ticket serves once, so an origin needs one for each dial of a burst. Its room grows
+     * whenever a dial finds none, out of an allowance that all origins share. */
+    FIRST_ROOM = 4,
+    MOST_ROOM = 64,
+    MOST_EXTRA_ROOM = 1024,
 };
 
 typedef struct shelf {
     hf_entry entry;
     hf_link age;
-    SSL_SESSION *sessions[MOST_PER_ORIGIN]; /* Oldest first. */
+    SSL_SESSION *sessions[MOST_ROOM]; /* Oldest first. */
     size_t count;
+    size_t extra_room;
 } shelf;
 
 static void free_oldest_shelf(hf_tls *tls) {
@@ -18,6 +23,7 @@ static void free_oldest_shelf(hf_tls *tls) {
     while (oldest->count > 0) {
         SSL_SESSION_free(oldest->sessions[--oldest->count]);
     }
+    tls->extra_session_room -= oldest->extra_room;
     hf_table_delete(&tls->sessions, &oldest->entry);
 }
 
@@ -32,7 +38,7 @@ bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
     if (found == NULL) {
         return false;
     }
-    if (found->count == MOST_PER_ORIGIN) {
+    if (found->count == FIRST_ROOM + found->extra_room) {
         SSL_SESSION_free(found->sessions[0]);
         memmove(found->sessions, found->sessions + 1, --found->count * sizeof(SSL_SESSION *));
     }
@@ -44,7 +50,15 @@ bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
 
 void hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
     shelf *const found = (shelf *)hf_table_find(&tls->sessions, key);
-    if (found == NULL || found->count == 0) {
+    if (found == NULL) {
+        return;
+    }
+    if (found->count == 0) {
+        if (FIRST_ROOM + found->extra_room < MOST_ROOM &&
+            tls->extra_session_room < MOST_EXTRA_ROOM) {
+            found->extra_room++;
+            tls->extra_session_room++;
+        }
         return;
     }
     SSL_SESSION *const newest = found->sessions[found->count - 1];

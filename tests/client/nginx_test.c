@@ -159,6 +159,27 @@ START_TEST(sessions_are_resumed_within_an_origin) {
 }
 END_TEST
 
+START_TEST(an_origin_learns_to_keep_a_ticket_for_each_dial_of_a_burst) {
+    enum {
+        BURST = 16,
+        MOST_ROUNDS = 20,
+    };
+    const nginx site = nginx_start("");
+    const hf_request *const request = ask_about_tls("a.hardframe.test", site.tls);
+    uint64_t resumed = 0;
+    for (int round = 0; round < MOST_ROUNDS && resumed < BURST; round++) {
+        const uint64_t before = statistics().sessions_resumed;
+        for (int count = 0; count < BURST; count++) {
+            SUBMIT(request);
+        }
+        expect_ok(hf_client_run(client));
+        hf_client_close_idle(client);
+        resumed = statistics().sessions_resumed - before;
+    }
+    ck_assert_uint_eq(resumed, BURST);
+}
+END_TEST
+
 START_TEST(no_early_data_is_sent) {
     const nginx site =
         nginx_start("ssl_early_data on; location = /early { return 200 $ssl_early_data.; }");
@@ -234,7 +255,8 @@ Suite *test_suite(void) {
         TESTS(both_versions_work_with_sni_and_alpn, sni_has_no_address_and_no_trailing_dot,
               old_tls_is_refused, a_wrong_name_or_authority_is_refused,
               the_system_store_is_the_default, the_system_store_needs_no_spare_descriptor,
-              sessions_are_resumed_within_an_origin, no_early_data_is_sent,
+              sessions_are_resumed_within_an_origin,
+              an_origin_learns_to_keep_a_ticket_for_each_dial_of_a_burst, no_early_data_is_sent,
               the_session_cache_is_bounded, a_ticket_on_an_idle_connection_is_not_stray_data,
               an_unverified_connection_or_session_is_not_shared,
               an_identity_keeps_its_connections_and_sessions),
