@@ -38,18 +38,24 @@ bool hf_keep_section(hf_buffer *storage, const hf_section *section, hf_section *
     return true;
 }
 
+/* A copy starts with this. */
+typedef struct kept_reply {
+    hf_reply reply;
+    char *own_body; /* If the body is in a block of its own. */
+} kept_reply;
+
 hf_reply *hf_reply_copy(const hf_reply *reply) {
     const hf_span url = {reply->url, strlen(reply->url) + 1};
     const hf_span message = {reply->message, strlen(reply->message) + 1};
     hf_buffer storage = {0};
-    if (hf_buffer_reserve(&storage, sizeof *reply + fields_of(&reply->head).size +
+    if (hf_buffer_reserve(&storage, sizeof(kept_reply) + fields_of(&reply->head).size +
                                         fields_of(&reply->trailers).size + reply->head.size +
                                         reply->trailers.size + reply->reason.size + url.size +
                                         message.size + reply->body.size) == NULL) {
         return NULL;
     }
     hf_reply *const copy = (hf_reply *)storage.bytes;
-    append(&storage, (hf_span){(const char *)reply, sizeof *reply});
+    append(&storage, (hf_span){(const char *)&(kept_reply){.reply = *reply}, sizeof(kept_reply)});
     /* The fields come first, for their alignment. */
     copy->head.fields = append(&storage, fields_of(&reply->head));
     copy->trailers.fields = append(&storage, fields_of(&reply->trailers));
@@ -63,7 +69,29 @@ hf_reply *hf_reply_copy(const hf_reply *reply) {
 }
 
 void hf_reply_free(hf_reply *reply) {
+    if (reply != NULL) {
+        hf_deallocate(((kept_reply *)reply)->own_body);
+    }
     hf_deallocate(reply);
+}
+
+/* As hf_reply_copy, for a call that is completing. A long body changes hands instead. */
+static hf_reply *take_reply(hf_call_state *call) {
+    enum {
+        LONGEST_COPIED = 16 * 1024,
+    };
+    if (call->reply.body.size <= LONGEST_COPIED) {
+        return hf_reply_copy(&call->reply);
+    }
+    hf_reply bodiless = call->reply;
+    bodiless.body.size = 0;
+    hf_reply *const copy = hf_reply_copy(&bodiless);
+    if (copy != NULL) {
+        copy->body = call->reply.body;
+        ((kept_reply *)copy)->own_body = call->storage.body.bytes;
+        call->storage.body = (hf_buffer){0};
+    }
+    return copy;
 }
 
 typedef struct fetch {
@@ -74,7 +102,7 @@ typedef struct fetch {
 static void keep_reply(void *context, const hf_reply *reply) {
     fetch *const fetched = context;
     fetched->done = true;
-    hf_reply *const copy = hf_reply_copy(reply);
+    hf_reply *const copy = take_reply(HF_OWNER(reply, hf_call_state, reply));
     if (copy != NULL) {
         hf_reply_free(fetched->reply);
         fetched->reply = copy;
