@@ -5,6 +5,10 @@
 
 enum {
     TURNS = 4, /* Reads and writes before other tasks have theirs. */
+    LARGEST_BATCH = 512 * 1024,
+    BATCH_MARGIN = 32 * 1024, /* TLS may already hold part of a record of what is to come. */
+    BATCH_MS = 4,             /* A batch is what has been coming in this time. */
+    BATCH_WAIT_MS = 10,
 };
 
 static bool is_exchanging(const hf_call_state *call) {
@@ -198,6 +202,27 @@ static void end_stream(hf_call_state *call, const hf_failure *failure) {
                  hf_failure_text(&cause));
 }
 
+/* Waking for each packet costs more than reading it. So while a body of known length pours in, the
+ * call sleeps until a batch has come, or until the flow has faltered for a moment. */
+static uint32_t plan_batch(hf_call_state *call) {
+    const hf_response *const response = &call->exchange->parser.response;
+    const hf_progress *const progress = &call->reply.progress;
+    const uint64_t received = progress->body_bytes_received;
+    if (received <= BATCH_MARGIN || call->answered || response->framing != HF_FRAMING_LENGTH) {
+        return 0;
+    }
+    const uint64_t periods =
+        (hf_call_age(call) - progress->head_ns) / (BATCH_MS * HF_MILLISECOND) + 1;
+    const uint64_t expected = hf_least(received / periods, response->content_length - received);
+    const uint64_t due = hf_deadline(
+        call->stage_since, (uint32_t)hf_least(BATCH_WAIT_MS, call->options.stall_timeout_ms));
+    if (expected <= BATCH_MARGIN || call->client->now >= due) {
+        return 0;
+    }
+    hf_schedule_by(&call->client->tasks, &call->task, due);
+    return (uint32_t)hf_least(expected - BATCH_MARGIN, LARGEST_BATCH);
+}
+
 /* Returns whether it got anywhere. */
 static bool receive_step(hf_call_state *call) {
     hf_client *const client = call->client;
@@ -217,7 +242,9 @@ static bool receive_step(hf_call_state *call) {
     }
     hf_socket *const socket = call->connection->socket;
     size_t size = 0;
+    socket->batch = plan_batch(call);
     const hf_io io = client->world->read(socket, client->read_buffer, HF_READ_SIZE, &size);
+    socket->batch = 0;
     if (io == HF_IO_AGAIN) {
         return false;
     }

@@ -20,6 +20,9 @@ typedef struct hf_socket {
     hf_task *task;      /* The engine sets it. Only `wait` schedules it. */
     hf_failure failure; /* Set with HF_IO_FAILED. */
     bool resumed;       /* Set by a handshake. */
+    /* For one read: if that says AGAIN, fewer bytes than this need not count as news. A read with 0
+     * finds whatever has been held back. */
+    uint32_t batch;
 } hf_socket;
 
 typedef struct hf_security {

@@ -32,6 +32,7 @@ typedef struct hf_tcp {
     hf_tls_link *tls; /* NULL until a handshake starts. */
     int descriptor;
     int write_error;
+    uint32_t batch; /* As the kernel was last told. */
     bool readable;
     bool writable;
     bool hung_up; /* An end or an error is waiting behind any data. */
@@ -44,6 +45,7 @@ typedef struct hf_tcp {
 /* tcp.c: as in hf_world, but beneath TLS. */
 hf_socket *hf_tcp_connect(hf_world *world, const hf_address *address, uint16_t port, int *error);
 hf_io hf_tcp_connected(hf_socket *socket);
+void hf_tcp_apply_batch(hf_tcp *tcp);
 hf_io hf_tcp_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size);
 hf_io hf_tcp_write(hf_tcp *tcp, hf_span bytes, size_t *size);
 void hf_tcp_close(hf_tcp *tcp);

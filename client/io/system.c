@@ -84,6 +84,9 @@ static hf_io shake_hands(hf_socket *socket, const hf_security *security) {
 
 static hf_io read_socket(hf_socket *socket, char *bytes, size_t capacity, size_t *size) {
     hf_tcp *const tcp = (hf_tcp *)socket;
+    if (socket->batch != tcp->batch) {
+        hf_tcp_apply_batch(tcp);
+    }
     return (tcp->tls != NULL ? hf_tls_read : hf_tcp_read)(tcp, bytes, capacity, size);
 }
 

@@ -70,6 +70,14 @@ hf_io hf_tcp_connected(hf_socket *socket) {
     return tcp->writable ? HF_IO_DONE : HF_IO_AGAIN;
 }
 
+/* The kernel makes an edge at once if that much is already there. */
+void hf_tcp_apply_batch(hf_tcp *tcp) {
+    const int least = tcp->socket.batch > 0 ? (int)tcp->socket.batch : 1;
+    setsockopt(tcp->descriptor, SOL_SOCKET, SO_RCVLOWAT, &least, sizeof least);
+    tcp->batch = tcp->socket.batch;
+    tcp->readable |= tcp->batch == 0;
+}
+
 hf_io hf_tcp_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
     if (!tcp->readable) {
         return HF_IO_AGAIN;

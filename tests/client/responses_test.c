@@ -111,6 +111,31 @@ START_TEST(a_stream_pauses_and_resumes) {
 }
 END_TEST
 
+/* After a fast start the client waits for large batches, of which these few bytes are not one. */
+START_TEST(a_trickle_after_a_flood_is_delivered) {
+    server *const origin = SERVE(_i, SCRIPT(READ, QUEUE(head_for(8 * MIB)), SEND_PATTERN(4 * MIB),
+                                            WAIT, SEND("drop"), WAIT));
+    const call *const running =
+        SUBMIT(GET(origin->url), .on_body = note_body, .stall_timeout_ms = HF_UNLIMITED,
+               .total_timeout_ms = HF_UNLIMITED);
+    RUN_UNTIL(running->streamed.size == 4 * MIB);
+    server_release(origin, 1);
+    RUN_UNTIL(running->streamed.size == 4 * MIB + strlen("drop"));
+}
+END_TEST
+
+START_TEST(a_fetched_body_outlives_later_calls) {
+    const server *const origin =
+        SERVE(_i, SCRIPT(READ, QUEUE(head_for(MIB)), SEND_PATTERN(MIB), READ, ANSWER("next")));
+    hf_reply *reply = NULL;
+    expect_ok(hf_fetch(client, GET(origin->url), NULL, &reply));
+    expect_body(FETCH(GET(origin->url)), "next");
+    free_client();
+    expect_bytes(reply, pattern(MIB));
+    hf_reply_free(reply);
+}
+END_TEST
+
 START_TEST(a_callback_can_discard_or_cancel) {
     const server *const origin =
         SERVE(_i, SCRIPT(READ, ANSWER("small"), READ, SEND(head_for(MIB)), SEND("large")),
@@ -268,7 +293,8 @@ Suite *test_suite(void) {
               tls_without_close_notify_completes_only_a_framed_body, close_notify_needs_no_fin,
               nor_does_our_close_notify),
         TESTS(interim_responses_are_skipped_and_trailers_kept, a_response_may_come_in_scraps,
-              a_stream_pauses_and_resumes, a_callback_can_discard_or_cancel,
+              a_stream_pauses_and_resumes, a_trickle_after_a_flood_is_delivered,
+              a_fetched_body_outlives_later_calls, a_callback_can_discard_or_cancel,
               a_refusal_names_its_rule, a_clean_end_completes_only_an_until_close_body,
               a_reset_never_completes_an_until_close_body, nor_does_a_reset_that_a_write_met_first,
               an_early_response_wins_over_the_write_error, an_early_yes_does_not_end_the_upload,
