@@ -113,14 +113,17 @@ END_TEST
 
 /* After a fast start the client waits for large batches, of which these few bytes are not one. */
 START_TEST(a_trickle_after_a_flood_is_delivered) {
-    server *const origin = SERVE(_i, SCRIPT(READ, QUEUE(head_for(8 * MIB)), SEND_PATTERN(4 * MIB),
+    enum {
+        FLOOD = 4 * MIB,
+    };
+    server *const origin = SERVE(_i, SCRIPT(READ, QUEUE(head_for(FLOOD + MIB)), SEND_PATTERN(FLOOD),
                                             WAIT, SEND("drop"), WAIT));
     const call *const running =
         SUBMIT(GET(origin->url), .on_body = note_body, .stall_timeout_ms = HF_UNLIMITED,
                .total_timeout_ms = HF_UNLIMITED);
-    RUN_UNTIL(running->streamed.size == 4 * MIB);
+    RUN_UNTIL(running->streamed.size == FLOOD);
     server_release(origin, 1);
-    RUN_UNTIL(running->streamed.size == 4 * MIB + strlen("drop"));
+    RUN_UNTIL(running->streamed.size == FLOOD + strlen("drop"));
 }
 END_TEST
 

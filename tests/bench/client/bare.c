@@ -49,7 +49,7 @@ static int keep_session(SSL *ssl, SSL_SESSION *newest) {
 }
 
 static BIO *buffered(int descriptor, const char *mode, char *buffer, FILE **file) {
-    *file = fdopen(descriptor, mode);
+    *file = descriptor >= 0 ? fdopen(descriptor, mode) : NULL;
     require(*file != NULL && setvbuf(*file, buffer, _IOFBF, BUFFER_SIZE) == 0, "buffer");
     return BIO_new_fp(*file, BIO_CLOSE);
 }

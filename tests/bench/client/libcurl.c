@@ -49,7 +49,8 @@ static long buffer_size(size_t body_size) {
         SMALLEST = 16 << 10,
         LARGEST = 512 << 10,
     };
-    return body_size > LARGEST ? LARGEST : body_size > SMALLEST ? (long)body_size : SMALLEST;
+    const long size = body_size < LARGEST ? (long)body_size : LARGEST;
+    return size > SMALLEST ? size : SMALLEST;
 }
 
 static CURL *new_easy(load_lane *lane) {

@@ -27,6 +27,7 @@ taskset -pc "${cores##*[,-]}" $$ >/dev/null
 # The statuses of /full and /resumed say which kind of handshake the server saw.
 site='
     sendfile on;
+    tcp_nopush on;
     ssl_ecdh_curve X25519:P-256;
     ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;
     location = /close { keepalive_timeout 0; return 200 "hello world\n"; }
@@ -60,7 +61,8 @@ done
 # The text to inflate is this project's source, repeated too far apart for gzip to notice.
 mkdir "$NGINX_ROOT/text"
 for size in 4096 $((4 * MiB)); do
-    while cat client/*/*.c; do :; done 2>/dev/null | head -c "$size" | gzip >"$NGINX_ROOT/text/$size.gz"
+    while cat client/*/*.c; do :; done 2>/dev/null | head -c "$size" |
+        gzip >"$NGINX_ROOT/text/$size.gz"
 done
 
 # A second nginx gives no session tickets, and is also 1,000 origins.
