@@ -1,10 +1,11 @@
-/* A compressed body on its way to the caller. It is inflated one buffer a turn, and nothing more is
+/* A compressed body on its way to the caller. It is inflated one piece a turn, and nothing more is
  * read meanwhile, so memory stays fixed and a pause holds the server back. */
 #include "client/engine/exchange.h"
 
 #include <inttypes.h>
 
 enum {
+    PIECE = HF_READ_SIZE / 2, /* Inflating is slow, and other calls wait meanwhile. */
     STREAMED_ALLOWANCE = 64 << 20,
     STREAMED_RATIO = 100,
 };
@@ -46,7 +47,7 @@ void hf_decoding_step(hf_call_state *call) {
     char *const output = call->client->read_buffer;
     size_t size = 0;
     const hf_decoded decoded =
-        hf_decode(exchange->decoder, &exchange->undecoded, output, HF_READ_SIZE, &size);
+        hf_decode(exchange->decoder, &exchange->undecoded, output, PIECE, &size);
     exchange->decoding = decoded == HF_DECODED_SOME;
     if (decoded == HF_DECODED_NO_MEMORY) {
         hf_call_out_of_memory(call);

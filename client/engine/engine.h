@@ -18,7 +18,7 @@
 enum {
     HF_MESSAGE_SIZE = 640,
     HF_CAUSE_SIZE = 160,
-    HF_READ_SIZE = 128 * 1024,
+    HF_READ_SIZE = 256 * 1024,
     HF_SWEEP_PERIOD_MS = 250,
     HF_SPARES = 128, /* Calls and exchanges kept for reuse: about one wait's worth of events. */
 };
