@@ -26,6 +26,7 @@ $(RACERS)/sonames: $(SHARED_CLIENT) $(SHARED_PARSER)
 	$(Q)mkdir -p $@ && $(foreach library,$^, \
 		ln -sfr $(library) $@/$(notdir $(library:.$(VERSION)=.$(ABI))) &&) touch $@
 
+RACED_VARIANTS := $(addprefix hardframe@,shared clang openssl)
 VARIANT_clang = CC=$(CLANG)
 VARIANT_openssl = TLS=openssl
 $(RACERS)/hardframe@clang $(RACERS)/hardframe@openssl: $(RACERS)/hardframe@%: FORCE
@@ -43,14 +44,14 @@ WORKLOADS ?= ^(keepalive|keepalive-tls|new-urls|connect|handshake-.*|(down|up)-1
 .PHONY: bench-client bench-client-rows
 bench-client: ## Time the client against nginx, beside libcurl and bare sockets [WORKLOADS=regex]
 	$(call with_packages,$(RACE_PACKAGES),$(RACE_NEEDS))
-	@ROUNDS=$${ROUNDS:-7} $(race_clients) '$(WORKLOADS)' >$(RACERS)/rows
+	@$(race_clients) '$(WORKLOADS)' >$(RACERS)/rows
 	@tests/bench/table --ratios $(RACERS)/rows
 
 bench-client-rows: newest-peers
 	$(call with_packages,$(RACE_PACKAGES) $(CLANG) $(TLS_PACKAGES_openssl),all-client-racers)
 	@mkdir -p $(BUILD)/bench
-	@$(race_clients) >$(BUILD)/bench/client.rows
+	@VARIANTS='$(RACED_VARIANTS)' $(race_clients) >$(BUILD)/bench/client.rows
 
 # Made in a make of its own, which sees whether newest-peers has left anything.
 .PHONY: all-client-racers
-all-client-racers: $(RACE_NEEDS) $(addprefix $(RACERS)/hardframe@,shared clang openssl)
+all-client-racers: $(RACE_NEEDS) $(addprefix $(RACERS)/,$(RACED_VARIANTS))
