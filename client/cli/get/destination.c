@@ -1,6 +1,7 @@
 #include "client/cli/get/destination.h"
 
 #include "client/cli/get/settings.h"
+#include "client/cli/pipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,6 +109,7 @@ bool destination_open(get_destination *destination, const char *path, get_failur
         return fail_writing(failure, destination->path, errno);
     }
     output_init(&destination->output, descriptor);
+    pipe_widen(descriptor);
     destination->terminal = isatty(descriptor);
     return true;
 }

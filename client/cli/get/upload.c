@@ -1,5 +1,7 @@
 #include "client/cli/get/upload.h"
 
+#include "client/cli/pipe.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -47,6 +49,7 @@ static bool attach_stream(get_upload *upload, const get_settings *settings, hf_r
         return fail(failure, CLI_EXIT_TROUBLE, HF_ERROR_INVALID_REQUEST,
                     "-T %s can be read only once, so it takes one URL", path);
     }
+    pipe_widen(upload->descriptor);
     upload->regular = S_ISREG(about.st_mode);
     // Files in /proc have content but no size.
     const off_t start = upload->regular ? lseek(upload->descriptor, 0, SEEK_CUR) : -1;

@@ -1,11 +1,13 @@
 #include "client/cli/parse/input.h"
 
+#include "client/cli/clock.h"
+#include "client/cli/pipe.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -23,6 +25,7 @@ bool input_open(parse_input *input, const char *path, size_t largest_section) {
     if (input->descriptor < 0) {
         return false;
     }
+    pipe_widen(input->descriptor);
     input->buffer = malloc(input->capacity + INPUT_PADDING);
     return input->buffer != NULL;
 }
@@ -61,19 +64,13 @@ bool input_read(parse_input *input) {
     return append(input, room < READ_SIZE ? room : READ_SIZE);
 }
 
-static int64_t milliseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 // The verdict is already in, so a failure here only shortens the quotation.
 static void read_ahead(parse_input *input, size_t wanted) {
-    const int64_t deadline = milliseconds_now() + READ_AHEAD_MILLISECONDS;
+    const uint64_t deadline = now_ms() + READ_AHEAD_MILLISECONDS;
     while (input->filled < wanted && !input->ended) {
         struct pollfd readable = {.fd = input->descriptor, .events = POLLIN};
-        const int64_t left = deadline - milliseconds_now();
-        if (poll(&readable, 1, left > 0 ? (int)left : 0) <= 0 ||
+        const uint64_t now = now_ms();
+        if (poll(&readable, 1, now < deadline ? (int)(deadline - now) : 0) <= 0 ||
             !append(input, wanted - input->filled)) {
             return;
         }

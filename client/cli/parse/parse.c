@@ -2,6 +2,7 @@
 #include "client/cli/command.h"
 #include "client/cli/parse/record.h"
 #include "client/cli/parse/settings.h"
+#include "client/cli/pipe.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -225,5 +226,6 @@ cli_exit parse_command(int count, char **arguments, cli_output *output) {
     if (outcome != SETTINGS_READY) {
         return outcome == SETTINGS_ANSWERED ? CLI_EXIT_OK : CLI_EXIT_TROUBLE;
     }
+    pipe_widen(output->descriptor);
     return judge(&settings, output);
 }
