@@ -32,6 +32,14 @@ for dot in '' .; do seq -f "http://h%.0f.hardframe.test$dot:$port/status/200" 16
 check 0 list --shard 1/2
 same "$(jq '.line % 16' out | sort | uniq -c | awk '{ print $1 }' | sort -u)" 2
 
+title='new names start in bursts, and an unanswered burst does not hold up the next'
+seq -f "http://h%.0f.hardframe.test:$port/gate/names/status/200" 200 >list
+begin list
+await has_lines requests 200
+touch names
+end 0
+all alive 200
+
 title='on every hop, whatever the thread'
 many 120 12 "/to/$(at 20)/wait/5/to/$(at 21)/wait/5/status/200" >list
 for threads in 1 4; do

@@ -1,11 +1,9 @@
 // Which job runs next.
 #include "client/cli/check/run/internal.h"
-#include "client/cli/check/text/span.h"
 #include "client/cli/clock.h"
 #include "client/cli/options.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -216,12 +214,13 @@ static uint64_t start_what_can(checker *run) {
     hosts_wake(&run->hosts, run->now);
     for (int step = 0; step < STEPS_PER_LOCK; step++) {
         check_host *const host = next_host(run);
-        if (host != NULL) {
+        if (host != NULL && join_burst(run, host)) {
             start_at(run, host);
         } else if (can_settle_doubts(run)) {
             settle_a_doubt(run);
         } else {
-            return hosts_wake(&run->hosts, run->now);
+            const uint64_t alarm = hosts_wake(&run->hosts, run->now);
+            return host != NULL && run->burst_ends < alarm ? run->burst_ends : alarm;
         }
     }
     return run->now;
@@ -245,7 +244,7 @@ void checker_leave(checker *run) {
     }
 }
 
-static void enqueue(checker *run, const char *name, const spool_item *item) {
+void checker_enqueue(checker *run, const char *name, const spool_item *item) {
     run->pending++;
     check_host *const host = hosts_get(&run->hosts, name);
     checker_push(run, &host->urls, item);
@@ -262,59 +261,11 @@ hf_status checker_add(checker *run, const spool_item *item, bool *in_shard) {
         status == HF_OK && hash_more(0, hosts_key(name)) % plan->shard_count == plan->shard - 1;
     if (*in_shard) {
         checker_enter(run);
-        enqueue(run, name, item);
+        checker_enqueue(run, name, item);
         pthread_mutex_unlock(&run->lock);
     }
     hf_request_free(request);
     return status;
-}
-
-bool checker_wants_recall(const checker *run) {
-    return run->probe_url == NULL;
-}
-
-static spool_item probe_item(const checker *run) {
-    return (spool_item){.line = PROBE_LINE,
-                        .url = hf_string(run->probe_url),
-                        .lacks_scheme = run->probe_lacks_scheme};
-}
-
-void checker_recall(checker *run, const check_row *row) {
-    if (!checker_wants_recall(run) || row->status == 0 || row->url.size == 0) {
-        return;
-    }
-    const int scheme_size = (int)(span_authority(row->url).bytes - row->url.bytes);
-    const hf_span host = span_host(row->url);
-    char *url = NULL;
-    const int size =
-        asprintf(&url, "%.*s%.*s/", scheme_size, row->url.bytes, (int)host.size, host.bytes);
-    run->probe_url = allocated(size >= 0 ? url : NULL);
-    run->probe_lacks_scheme = scheme_size == 0;
-    const spool_item item = probe_item(run);
-    hf_request *request = NULL;
-    if (request_for(run->plan.scopes->model, &item, false, &request) != HF_OK ||
-        needs_no_resolver(hf_request_host(request))) {
-        free(run->probe_url);
-        run->probe_url = NULL;
-    }
-    hf_request_free(request);
-}
-
-static bool no_name_resolved(const checker *run) {
-    return !run->a_name_resolved && run->missing_name_count > 0;
-}
-
-static void probe_resolver_if_due(checker *run) {
-    if (run->probe_url == NULL || run->probed || !no_name_resolved(run)) {
-        return;
-    }
-    run->probed = true;
-    const spool_item item = probe_item(run);
-    hf_request *request = NULL;
-    if (request_for(run->plan.scopes->model, &item, false, &request) == HF_OK) {
-        enqueue(run, hf_request_host(request), &item);
-    }
-    hf_request_free(request);
 }
 
 checker_state checker_tick(checker *run, bool input_ended) {

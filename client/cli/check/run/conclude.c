@@ -2,8 +2,6 @@
 // try.
 #include "client/cli/check/run/internal.h"
 
-#include <arpa/inet.h>
-#include <errno.h>
 #include <time.h>
 
 enum {
@@ -73,60 +71,6 @@ static void learn_of_throttling(const check_job *job, const hf_reply *reply) {
     } else {
         pause_until(host, until);
     }
-}
-
-bool needs_no_resolver(const char *host) {
-    struct in_addr address;
-    return strchr(host, ':') != NULL || strcmp(host, "localhost") == 0 ||
-           inet_pton(AF_INET, host, &address) == 1;
-}
-
-static void learn_of_resolver(const check_job *job, const hf_reply *reply) {
-    checker *const run = job->run;
-    if (run->a_name_resolved) {
-        return;
-    }
-    const hf_call_phase phase = reply->progress.phase;
-    run->a_name_resolved = (reply->redirects > 0 && !needs_no_resolver(job->home->name.bytes)) ||
-                           (phase > HF_CALL_RESOLVING && !needs_no_resolver(job->at->name.bytes));
-    // With a silent resolver, one of our own deadlines may come first.
-    const bool failed = reply->error == HF_ERROR_DNS || phase == HF_CALL_RESOLVING;
-    if (!failed || job->item.line == PROBE_LINE || run->missing_name_count == SUSPICIOUS_NAMES) {
-        return;
-    }
-    const uint64_t name = hash_more(0, job->at->name);
-    run->missing_names[run->missing_name_count] = name;
-    unsigned first = 0;
-    while (run->missing_names[first] != name) {
-        first++;
-    }
-    run->missing_name_count += first == run->missing_name_count;
-}
-
-bool resolver_looks_broken(const checker *run) {
-    return !run->a_name_resolved && run->missing_name_count == SUSPICIOUS_NAMES;
-}
-
-void settle_a_doubt(checker *run) {
-    const bool broken = resolver_looks_broken(run);
-    check_row row = {
-        .verdict = broken ? VERDICT_UNKNOWN : VERDICT_DEAD,
-        .reason = hf_string(broken ? "resolver-looks-broken" : "name-not-found"),
-        .message = hf_string(broken ? "no name in the list resolves" : "the name has no address"),
-    };
-    spool_item item;
-    if (!spool_pop(run->spool, &run->doubted, &item)) {
-        run->spool_error = errno;
-        return;
-    }
-    hf_request *request = NULL;
-    row.line = item.line;
-    row.url = item.url;
-    if (request_for(run->plan.scopes->model, &item, false, &request) == HF_OK) {
-        row.final_url = hf_string(hf_request_url(request));
-    }
-    checker_emit(run, &row);
-    hf_request_free(request);
 }
 
 // Halves the number of requests at once, which each success then raises by one.

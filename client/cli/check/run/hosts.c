@@ -2,6 +2,7 @@
 
 #include "client/cli/options.h"
 
+#include <arpa/inet.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -30,6 +31,12 @@ hf_span hosts_key(const char *name) {
     return (hf_span){name, size > 1 && name[size - 1] == '.' ? size - 1 : size};
 }
 
+bool needs_no_resolver(const char *name) {
+    struct in_addr address;
+    return strchr(name, ':') != NULL || strcmp(name, "localhost") == 0 ||
+           inet_pton(AF_INET, name, &address) == 1;
+}
+
 check_host *hosts_get(check_hosts *hosts, const char *name) {
     check_host key;
     key.name = hosts_key(name);
@@ -38,6 +45,7 @@ check_host *hosts_get(check_hosts *hosts, const char *name) {
         const size_t size = key.name.size;
         check_host *const host = allocated(calloc(1, sizeof *host + size + 1));
         host->name = (hf_span){memcpy(host + 1, name, size), size};
+        host->is_new_name = !needs_no_resolver(name);
         TAILQ_INIT(&host->waiting);
         hosts->count++;
         *place = host;

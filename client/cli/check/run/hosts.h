@@ -27,6 +27,7 @@ typedef struct check_host {
     uint64_t turn_started;
 
     host_outage outages[2]; // for http and https
+    bool is_new_name;       // No job has run here, so the first will need the resolver.
     bool has_answered;
     unsigned throttles; // Pauses that it has asked for, with no success between them.
     uint64_t given_up_until;
@@ -59,6 +60,8 @@ void hosts_free(check_hosts *hosts);
 
 // What limits and shards go by: a final dot does not make another host.
 hf_span hosts_key(const char *name);
+
+bool needs_no_resolver(const char *name);
 
 // Finds or makes it. Pass it to hosts_update before the lock is released.
 check_host *hosts_get(check_hosts *hosts, const char *name);

@@ -67,6 +67,8 @@ struct checker {
     unsigned running;
     unsigned window; // `concurrency`, less whatever our own trouble has taken off
     uint64_t eased_at;
+    uint64_t burst_ends;
+    unsigned burst_names; // new names started in the burst
 
     // Until some name resolves, URLs whose names were not found wait here for their verdict.
     spool_queue doubted;
@@ -87,6 +89,7 @@ void checker_enter(checker *run); // Locks, and reads the clock.
 void checker_leave(checker *run); // Starts what can start, and unlocks.
 void checker_emit(checker *run, const check_row *row);
 void checker_push(checker *run, spool_queue *queue, const spool_item *item);
+void checker_enqueue(checker *run, const char *name, const spool_item *item);
 // A job is at one host at a time: waiting for a slot there, and then running in it.
 void job_arrive(check_job *job, check_host *host);
 bool job_try_to_run(check_job *job);
@@ -108,7 +111,13 @@ void attempt_conclude(check_job *job, check_finding finding, const hf_reply *rep
                       const char *url);
 // What the host has just shown that this attempt would find, or NULL.
 const check_finding *host_foregone_finding(const check_job *job);
-bool needs_no_resolver(const char *host);
+
+// resolver.c
+// Returns false if the host must wait until `burst_ends`.
+bool join_burst(checker *run, check_host *host);
+void learn_of_resolver(const check_job *job, const hf_reply *reply);
+void probe_resolver_if_due(checker *run);
+bool no_name_resolved(const checker *run);
 bool resolver_looks_broken(const checker *run);
 void settle_a_doubt(checker *run);
 
