@@ -20,9 +20,10 @@ typedef enum {
     KEY_COUNT,
 } row_key;
 
-static const char *const key_names[KEY_COUNT] = {"line",       "url",       "verdict",   "status",
-                                                 "reason",     "final_url", "redirects", "ms",
-                                                 "downgraded", "message"};
+#define NAME(text) {text, sizeof(text) - 1}
+static const hf_span key_names[KEY_COUNT] = {
+    NAME("line"),      NAME("url"),       NAME("verdict"), NAME("status"),     NAME("reason"),
+    NAME("final_url"), NAME("redirects"), NAME("ms"),      NAME("downgraded"), NAME("message")};
 
 // Each format gives the same texts, with null as the empty one.
 typedef struct {
@@ -83,17 +84,36 @@ static bool read_escape(row_reader *reader) {
     return true;
 }
 
+// Subtracting 1 from each byte sets a top bit that was clear only if some byte was 0.
+static bool word_has(uint64_t word, char byte) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t difference = word ^ ones * (uint8_t)byte;
+    return ((difference - ones) & ~difference & ones << 7) != 0;
+}
+
+// Copies up to a backslash or the byte `end`, and returns how many bytes that is.
+static size_t copy_plain(char *to, hf_span text, char end) {
+    size_t size = 0;
+    for (uint64_t word = 0; text.size - size >= sizeof word; size += sizeof word) {
+        memcpy(&word, text.bytes + size, sizeof word);
+        if (word_has(word, end) || word_has(word, '\\')) {
+            break;
+        }
+        memcpy(to + size, &word, sizeof word);
+    }
+    for (; size < text.size && text.bytes[size] != end && text.bytes[size] != '\\'; size++) {
+        to[size] = text.bytes[size];
+    }
+    return size;
+}
+
 // Decodes up to the byte `end`, which it leaves, or to the end of the line.
 static bool read_until(row_reader *reader, char end, hf_span *value) {
     const char *const start = reader->room;
     do {
-        const hf_span rest = reader->rest;
-        size_t size = 0;
-        while (size < rest.size && rest.bytes[size] != end && rest.bytes[size] != '\\') {
-            size++;
-        }
-        reader->room = mempcpy(reader->room, rest.bytes, size);
-        reader->rest = span_after(rest, size);
+        const size_t size = copy_plain(reader->room, reader->rest, end);
+        reader->room += size;
+        reader->rest = span_after(reader->rest, size);
         if (!span_skip(&reader->rest, "\\")) {
             *value = (hf_span){start, (size_t)(reader->room - start)};
             return true;
@@ -163,7 +183,7 @@ static bool read_csv(row_reader *reader) {
     return reader->rest.size == 0 || span_starts(reader->rest, ",");
 }
 
-static bool skip_token(row_reader *reader, char token) {
+static inline bool skip_token(row_reader *reader, char token) {
     while (span_starts(reader->rest, " ")) {
         reader->rest = span_after(reader->rest, 1);
     }
@@ -188,26 +208,38 @@ static bool read_scalar(row_reader *reader, hf_span *value) {
     return size > 0;
 }
 
+// `*key` comes as a guess, which is right unless a tool has rewritten the row. An unknown name
+// leaves KEY_COUNT.
+static bool read_key(row_reader *reader, size_t *key) {
+    const hf_span rest = reader->rest;
+    hf_span name = key_names[*key];
+    if (rest.size >= name.size + 2 && rest.bytes[0] == '"' && rest.bytes[name.size + 1] == '"' &&
+        memcmp(rest.bytes + 1, name.bytes, name.size) == 0) {
+        reader->rest = span_after(rest, name.size + 2);
+        return true;
+    }
+    if (!read_scalar(reader, &name)) {
+        return false;
+    }
+    *key = 0;
+    while (*key < KEY_COUNT && !span_equals(name, key_names[*key])) {
+        ++*key;
+    }
+    return true;
+}
+
 static bool read_json(row_reader *reader) {
     if (!skip_token(reader, '{')) {
         return false;
     }
-    size_t expected = 0;
+    size_t key = 0;
     do {
-        hf_span name;
-        hf_span value;
-        if (!read_scalar(reader, &name) || !skip_token(reader, ':') ||
-            !read_scalar(reader, &value)) {
+        hf_span passed_over;
+        if (!read_key(reader, &key) || !skip_token(reader, ':') ||
+            !read_scalar(reader, key < KEY_COUNT ? &reader->values[key] : &passed_over)) {
             return false;
         }
-        // Unless a tool has sorted the keys, the first guess is right.
-        for (size_t tried = 0; tried < KEY_COUNT; tried++) {
-            const size_t key = expected++ % KEY_COUNT;
-            if (span_equals(name, span_of(key_names[key]))) {
-                reader->values[key] = value;
-                break;
-            }
-        }
+        key = (key + 1) % KEY_COUNT;
     } while (skip_token(reader, ','));
     return skip_token(reader, '}') && reader->rest.size == 0;
 }
@@ -245,7 +277,7 @@ static bool fill_row(const hf_span values[KEY_COUNT], check_row *row) {
 
 static bool is_header(const hf_span values[KEY_COUNT]) {
     for (size_t key = 0; key < KEY_COUNT; key++) {
-        if (!span_is(values[key], key_names[key])) {
+        if (!span_is(values[key], key_names[key].bytes)) {
             return false;
         }
     }
