@@ -45,7 +45,7 @@ static cli_exit dispatch(int count, char **arguments, cli_output *output) {
     }
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
         if (strcmp(word, commands[index].name) == 0) {
-            // getopt_long starts its messages with the first argument.
+            // Messages start with the first argument.
             static char full_name[32];
             snprintf(full_name, sizeof full_name, "%s %s", program, commands[index].name);
             arguments[1] = full_name;

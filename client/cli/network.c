@@ -88,7 +88,7 @@ bool network_option(cli_network *network, int code, const char *value) {
         network->call.allow_public_to_private = true;
         return true;
     default:
-        usage_pointer(command);
+        usage_error(command, "an option is not understood");
         return false;
     }
 }

@@ -9,18 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void usage_pointer(const char *command) {
-    fprintf(stderr, "Try '%s --help'.\n", command);
-}
-
 void usage_error(const char *command, const char *format, ...) {
     fprintf(stderr, "%s: ", command);
     va_list values;
     va_start(values, format);
     vfprintf(stderr, format, values);
     va_end(values);
-    fputc('\n', stderr);
-    usage_pointer(command);
+    fprintf(stderr, "\nTry '%s --help'.\n", command);
 }
 
 bool option_number(const char *command, const char *name, const char *text, uint64_t minimum,

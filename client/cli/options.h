@@ -12,9 +12,6 @@ typedef enum {
     SETTINGS_INVALID,  // and reported
 } settings_outcome;
 
-// Points to --help, after a message that getopt_long has printed.
-void usage_pointer(const char *command);
-
 __attribute__((format(printf, 2, 3))) void usage_error(const char *command, const char *format,
                                                        ...);
 

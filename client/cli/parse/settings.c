@@ -2,7 +2,6 @@
 
 #include "client/cli/arguments.h"
 
-#include <getopt.h>
 #include <strings.h>
 
 static const char help[] =
@@ -153,14 +152,15 @@ static bool set_limit(const char *command, const char *name, const char *text, u
     return valid;
 }
 
-static bool set_split(parse_settings *settings, const char *name, const char *text) {
+static bool set_split(parse_settings *settings, const char *text) {
     uint64_t number = 0;
-    const bool valid = option_number(settings->command, name, text, 1, SIZE_MAX, &number);
+    const bool valid = option_number(settings->command, "split", text, 1, SIZE_MAX, &number);
     settings->split = (size_t)number;
     return valid;
 }
 
-static bool apply(parse_settings *settings, int code, const char *name, const char *value) {
+static bool apply(void *context, int code, const char *value) {
+    parse_settings *const settings = context;
     const char *const command = settings->command;
     hf_limits *const limits = &settings->limits;
     switch (code) {
@@ -179,24 +179,24 @@ static bool apply(parse_settings *settings, int code, const char *name, const ch
         settings->first_only = true;
         return true;
     case OPTION_MAX_HEAD:
-        return set_limit(command, name, value, &limits->head_bytes);
+        return set_limit(command, "max-head", value, &limits->head_bytes);
     case OPTION_MAX_FIELDS:
-        return set_limit(command, name, value, &limits->fields);
+        return set_limit(command, "max-fields", value, &limits->fields);
     case OPTION_MAX_INTERIM:
-        return set_limit(command, name, value, &limits->interim_responses);
+        return set_limit(command, "max-interim", value, &limits->interim_responses);
     case OPTION_MAX_CHUNK_LINE:
-        return set_limit(command, name, value, &limits->chunk_line_bytes);
+        return set_limit(command, "max-chunk-line", value, &limits->chunk_line_bytes);
     case OPTION_MAX_CHUNK_OVERHEAD:
-        return set_limit(command, name, value, &limits->chunk_overhead_bytes);
+        return set_limit(command, "max-chunk-overhead", value, &limits->chunk_overhead_bytes);
     case OPTION_MAX_TRAILERS:
-        return set_limit(command, name, value, &limits->trailer_bytes);
+        return set_limit(command, "max-trailers", value, &limits->trailer_bytes);
     case OPTION_SPLIT:
-        return set_split(settings, name, value);
+        return set_split(settings, value);
     case OPTION_KERNEL:
         return set_kernel(settings, value);
-    default:
-        usage_pointer(command);
-        return false;
+    default: // OPTION_LIST_KERNELS
+        settings->lists_kernels = true;
+        return true;
     }
 }
 
@@ -213,29 +213,14 @@ settings_outcome settings_read(parse_settings *settings, int count, char **argum
                    .trailer_bytes = HF_DEFAULT_TRAILER_BYTES},
         .kernel = HF_KERNEL_COUNT,
     };
-    int code = 0;
-    int index = 0;
-    // The leading '-' lets options follow operands even under POSIXLY_CORRECT.
-    while ((code = getopt_long(count, arguments, "-h", options, &index)) != -1) {
-        if (code == OPTION_HELP || code == OPTION_VERSION) {
-            output_text(output, code == OPTION_HELP ? help : CLI_VERSION_LINE);
-            return SETTINGS_ANSWERED;
-        }
-        if (code == OPTION_LIST_KERNELS) {
-            list_kernels(output);
-            return SETTINGS_ANSWERED;
-        }
-        if (!apply(settings, code, options[index].name, optarg)) {
-            return SETTINGS_INVALID;
-        }
-    }
-    for (int operand = optind; operand < count; operand++) {
-        if (!set_path(settings, arguments[operand])) {
-            return SETTINGS_INVALID;
-        }
+    static const option_grammar grammar = {"-:h", options, help, apply};
+    const settings_outcome outcome = arguments_read(&grammar, settings, count, arguments, output);
+    if (outcome == SETTINGS_READY && settings->lists_kernels) {
+        list_kernels(output);
+        return SETTINGS_ANSWERED;
     }
     if (settings->path != NULL && strcmp(settings->path, "-") == 0) {
         settings->path = NULL;
     }
-    return SETTINGS_READY;
+    return outcome;
 }

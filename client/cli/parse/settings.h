@@ -20,6 +20,7 @@ typedef struct {
     hf_kernel kernel;    // HF_KERNEL_COUNT leaves the choice to the parser
     parse_form form;
     bool first_only;
+    bool lists_kernels;
 } parse_settings;
 
 HF_MUST_USE settings_outcome settings_read(parse_settings *settings, int count, char **arguments,
