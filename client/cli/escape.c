@@ -1,8 +1,6 @@
 #include "client/cli/escape.h"
 
-#include <locale.h>
 #include <stdio.h>
-#include <uchar.h>
 
 typedef enum {
     STYLE_TERMINAL,
@@ -118,36 +116,15 @@ void escape_json(cli_output *output, const char *bytes, size_t size) {
     escape(output, bytes, size, STYLE_JSON);
 }
 
-// Writes the character that starts `text`, or one byte if it is not UTF-8. Returns the bytes taken.
-static size_t escape_json_character(cli_output *output, const char *text, size_t size) {
-    static locale_t utf8;
-    utf8 = utf8 != NULL ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    const locale_t previous = uselocale(utf8);
-    mbstate_t state = {0};
-    char16_t units[2] = {0};
-    size_t taken = mbrtoc16(&units[0], text, size, &state);
-    if (taken > size) {
-        units[0] = (unsigned char)text[0];
-        taken = 1;
-    } else if (taken == 4) {
-        mbrtoc16(&units[1], "", 1, &state); // The second half of a surrogate pair.
-    }
-    uselocale(previous);
-    for (size_t index = 0; index < 2 && units[index] != 0; index++) {
-        char *const room = output_reserve(output, LONGEST_ESCAPE + 1);
-        output_commit(output, room + snprintf(room, LONGEST_ESCAPE + 1, "\\u%04x", units[index]));
-    }
-    return taken;
+static void escape_json_unit(cli_output *output, char32_t unit) {
+    char *const room = output_reserve(output, LONGEST_ESCAPE + 1);
+    output_commit(output, room + snprintf(room, LONGEST_ESCAPE + 1, "\\u%04x", (uint16_t)unit));
 }
 
-void escape_json_text(cli_output *output, const char *text) {
-    const char *const end = text + strlen(text);
-    while (text < end) {
-        size_t ascii = 0;
-        while (text + ascii < end && (unsigned char)text[ascii] < 0x80) {
-            ascii++;
-        }
-        escape_json(output, text, ascii);
-        text += ascii > 0 ? ascii : escape_json_character(output, text, (size_t)(end - text));
+void escape_json_character(cli_output *output, char32_t character) {
+    if (character > 0xffff) { // A surrogate pair.
+        escape_json_unit(output, 0xd800 + ((character - 0x10000) >> 10));
+        character = 0xdc00 + (character & 0x3ff);
     }
+    escape_json_unit(output, character);
 }

@@ -4,6 +4,8 @@
 
 #include "client/cli/output.h"
 
+#include <uchar.h>
+
 // Uses \t, \r, \n, \\ and \xNN.
 void escape_terminal(cli_output *output, const char *bytes, size_t size);
 
@@ -13,7 +15,7 @@ size_t escape_terminal_width(char byte);
 // The inside of a JSON string, with the bytes 0x80-0xFF as U+0080-U+00FF.
 void escape_json(cli_output *output, const char *bytes, size_t size);
 
-// The same for what a person typed, such as a URL: UTF-8 keeps its characters, as \uXXXX.
-void escape_json_text(cli_output *output, const char *text);
+// Inside a JSON string, as \uXXXX.
+void escape_json_character(cli_output *output, char32_t character);
 
 #endif

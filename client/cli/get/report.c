@@ -1,5 +1,6 @@
 #include "client/cli/get/report.h"
 
+#include "client/cli/check/text/utf8.h"
 #include "client/cli/escape.h"
 
 report_timings timings_of(const hf_progress *progress) {
@@ -28,7 +29,17 @@ static void put_text_or_null(cli_output *output, const char *text) {
         return;
     }
     output_text(output, "\"");
-    escape_json_text(output, text);
+    // A person typed it, so UTF-8 keeps its characters.
+    for (const char *const end = text + strlen(text); text < end;) {
+        char32_t character = 0;
+        const size_t size = utf8_read((hf_span){text, (size_t)(end - text)}, &character);
+        if (size > 1) {
+            escape_json_character(output, character);
+        } else {
+            escape_json(output, text, 1);
+        }
+        text += size > 1 ? size : 1;
+    }
     output_text(output, "\"");
 }
 

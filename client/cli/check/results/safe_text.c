@@ -4,8 +4,6 @@
 #include "client/cli/check/text/utf8.h"
 #include "client/cli/escape.h"
 
-#include <stdio.h>
-
 bool safe_text_is_formula(hf_span text) {
     size_t at = 0;
     while (at < text.size && (text.bytes[at] == ' ' || text.bytes[at] == '"')) {
@@ -61,9 +59,7 @@ static void put_unsafe(cli_output *output, hf_span bytes, char32_t character, sa
     } else if (bytes.size == 1) {
         escape_json(output, bytes.bytes, 1);
     } else {
-        char escape[sizeof "\\uffff"];
-        snprintf(escape, sizeof escape, "\\u%04x", (uint16_t)character);
-        output_text(output, escape);
+        escape_json_character(output, character);
     }
 }
 
