@@ -68,6 +68,15 @@ bool option_bytes(const char *command, const char *name, const char *text, uint6
     return true;
 }
 
+bool option_path(const char *command, const char *text, const char **path, const char *refusal) {
+    if (*path != NULL || text[0] == '\0') {
+        usage_error(command, "%s", refusal);
+        return false;
+    }
+    *path = text;
+    return true;
+}
+
 void *allocated(void *memory) {
     if (memory == NULL) {
         fputs("hardframe: out of memory\n", stderr);

@@ -27,6 +27,11 @@ HF_MUST_USE bool option_seconds(const char *command, const char *name, const cha
 HF_MUST_USE bool option_bytes(const char *command, const char *name, const char *text,
                               uint64_t *bytes);
 
+// Refuses an empty path, and a second: curl pairs repeats with URLs, so taking the last would
+// silently do something else.
+HF_MUST_USE bool option_path(const char *command, const char *text, const char **path,
+                             const char *refusal);
+
 // Exits if `memory` is NULL: a command that cannot hold its own arguments has nothing to fall back
 // on.
 __attribute__((returns_nonnull)) void *allocated(void *memory);

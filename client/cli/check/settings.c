@@ -115,13 +115,6 @@ static bool require(const check_settings *settings, bool condition, const char *
     return condition;
 }
 
-static bool set_path(const check_settings *settings, const char *value, const char **path,
-                     const char *message) {
-    const bool first = *path == NULL;
-    *path = value;
-    return require(settings, first && value[0] != '\0', message);
-}
-
 static bool set_count(const check_settings *settings, const char *name, const char *value,
                       unsigned minimum, unsigned maximum, unsigned *count) {
     uint64_t number = 0;
@@ -154,8 +147,8 @@ static bool apply(void *context, int code, const char *value) {
     check_plan *const plan = &settings->plan;
     switch (code) {
     case OPTION_OPERAND:
-        return set_path(settings, value, &settings->list_path,
-                        "give one FILE; for several, pipe them in and give -");
+        return option_path(settings->command, value, &settings->list_path,
+                           "give one FILE; for several, pipe them in and give -");
     case OPTION_COLUMN:
         journal->column = value;
         return true;
@@ -165,7 +158,7 @@ static bool apply(void *context, int code, const char *value) {
     case OPTION_SHARD:
         return set_shard(settings, value);
     case OPTION_OUTPUT:
-        return set_path(settings, value, &journal->path, "-o takes one FILE");
+        return option_path(settings->command, value, &journal->path, "-o takes one FILE");
     case OPTION_FORMAT:
         settings->format_given = true;
         return require(settings, row_format_parse(span_of(value), &journal->format),
@@ -175,7 +168,7 @@ static bool apply(void *context, int code, const char *value) {
     case OPTION_OVERWRITE:
         return set_mode(settings, JOURNAL_OVERWRITE);
     case OPTION_HTML:
-        return set_path(settings, value, &journal->page_path, "--html takes one FILE");
+        return option_path(settings->command, value, &journal->page_path, "--html takes one FILE");
     case OPTION_SILENT:
         settings->silent = true;
         return true;

@@ -121,17 +121,6 @@ static void add_data(get_settings *settings, const char *value, data_kind kind) 
                                                  : (data_part){DATA_LITERAL, value};
 }
 
-// curl pairs repeats of these with URLs, so taking the last would silently do something else.
-static bool set_path(const char *command, const char *option, const char *value,
-                     const char **path) {
-    if (*path != NULL || value[0] == '\0') {
-        usage_error(command, "%s takes one FILE", option);
-        return false;
-    }
-    *path = value;
-    return true;
-}
-
 // The library spells zero as HF_NONE.
 static bool set_count(const char *command, const char *name, const char *value, uint32_t *count) {
     uint64_t number = 0;
@@ -175,11 +164,11 @@ static bool apply(void *context, int code, const char *value) {
         add_data(settings, value, DATA_LITERAL);
         return true;
     case OPTION_UPLOAD:
-        return set_path(command, "-T", value, &settings->upload_path);
+        return option_path(command, value, &settings->upload_path, "-T takes one FILE");
     case OPTION_OUTPUT:
-        return set_path(command, "-o", value, &settings->output_path);
+        return option_path(command, value, &settings->output_path, "-o takes one FILE");
     case OPTION_REPORT:
-        return set_path(command, "--report", value, &settings->report_path);
+        return option_path(command, value, &settings->report_path, "--report takes one FILE");
     case OPTION_LOCATION:
         return true;
     case OPTION_INCLUDE:
