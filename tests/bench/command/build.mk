@@ -1,10 +1,21 @@
-BENCH_CHECK_PACKAGES = $(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(NGINX_PACKAGES) iproute2 time util-linux
+BENCH_COMMAND_PACKAGES = $(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(NGINX_PACKAGES) ca-certificates \
+	dnsmasq-base iproute2 mount openssl time util-linux
+BENCH_COMMAND_NEEDS = $(BUILD)/hardframe $(NGINX) $(CERTIFICATES)/server.pem
+BENCH_COMMAND_SETTING = BUILD=$(BUILD) NGINX=$(NGINX) NEWEST_DIR='$(NEWEST_DIR)'
 
-.PHONY: bench-check bench-check-scale
-bench-check: ## Time `hardframe check` on 40,000 URLs, beside curl and lychee [ROUNDS=]
-	$(call with_packages,$(BENCH_CHECK_PACKAGES) curl,$(BUILD)/hardframe $(NGINX))
-	@BUILD=$(BUILD) NGINX=$(NGINX) tests/bench/command/race
+CLANG_COMMAND := $(BUILD)/clang/hardframe
+$(CLANG_COMMAND): FORCE
+	+@$(MAKE) BUILD=$(@D) CC=$(CLANG) $@
 
-bench-check-scale: ## Time it on 1 million URLs and on 10 million, with 2 GB of disk [URLS=]
-	$(call with_packages,$(BENCH_CHECK_PACKAGES),$(BUILD)/hardframe $(NGINX))
-	@BUILD=$(BUILD) NGINX=$(NGINX) tests/bench/command/scale $(or $(URLS),10000000)
+.PHONY: bench-command bench-command-rows bench-check-scale
+bench-command: bench-command-rows ## Time the command beside curl and lychee [ONLY=PATTERN] [ROUNDS=]
+	@tests/bench/table --ratios $(BUILD)/bench/command.rows
+
+bench-command-rows: newest-peers
+	$(call with_packages,$(BENCH_COMMAND_PACKAGES) clang-19 curl,$(BENCH_COMMAND_NEEDS) $(CLANG_COMMAND))
+	@mkdir -p $(BUILD)/bench
+	@$(BENCH_COMMAND_SETTING) tests/bench/command/rows >$(BUILD)/bench/command.rows
+
+bench-check-scale: ## Time `hardframe check` on 1 million URLs and on 10 million, with 2 GB of disk [URLS=]
+	$(call with_packages,$(BENCH_COMMAND_PACKAGES),$(BENCH_COMMAND_NEEDS))
+	@$(BENCH_COMMAND_SETTING) tests/bench/command/scale $(or $(URLS),10000000)
