@@ -101,12 +101,24 @@ START_TEST(a_damaged_row_is_refused) {
 }
 END_TEST
 
+START_TEST(keys_may_be_moved_spaced_escaped_or_added) {
+    const char *const text = "{\"lines\":9,\"verdict\":\"dead\", \"ms\" : 4,\"\\u0075rl\":"
+                             "\"http://a.test/\\\"b\",\"verdic_\":1,\"line\":3}";
+    char room[256];
+    check_row row;
+    ck_assert_int_eq(row_read(span_of(text), FORMAT_JSONL, room, &row), ROW_READ);
+    ck_assert(row.line == 3 && row.ms == 4 && row.verdict == VERDICT_DEAD);
+    ck_assert(span_equals(row.url, span_of("http://a.test/\"b")));
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *const tests = tcase_create("row");
     tcase_add_loop_test(tests, a_row_is_written_and_read_back, 0, 3);
     tcase_add_test(tests, what_is_absent_is_null);
     tcase_add_loop_test(tests, hostile_text_stays_text, 0, COUNT_OF(hostile));
     tcase_add_loop_test(tests, a_damaged_row_is_refused, 0, COUNT_OF(damaged));
+    tcase_add_test(tests, keys_may_be_moved_spaced_escaped_or_added);
     Suite *const suite = suite_create("check's rows");
     suite_add_tcase(suite, tests);
     return suite;

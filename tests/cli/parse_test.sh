@@ -247,6 +247,12 @@ same "$status" 1
 quoted 'pearHTTX
        ^'
 
+given 'a pipe is widened, so that 200 KB needs no reader' "${ok}\r\n$(repeat 200000 a)"
+exec 3<>"$work/from"
+timeout 60 "$hardframe" parse --body "$work/in" >&3 || fail 'the pipe filled'
+same "$(head -c 200000 <&3 | tr -d a)" ''
+exec 3>&-
+
 measured() { env time -f %M -a -o "$work/peaks" "$build/hardframe" parse "$@"; }
 # `yes` adds the last LF of each chunk and of each head.
 chunks() {
