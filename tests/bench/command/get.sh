@@ -15,7 +15,7 @@ prepare_get() {
 race_get() {
     for who in $getters; do
         verb=-q
-        [ "$who" != hardframe ] || verb=get
+        [ "$who" != hardframe ] || verb='get'
         measure "$1" "$who" "$2 $who $verb -s $3" "$4" "$5"
     done
 }
