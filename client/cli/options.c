@@ -9,18 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void usage_pointer(const char *command) {
-    fprintf(stderr, "Try '%s --help'.\n", command);
-}
-
 void usage_error(const char *command, const char *format, ...) {
     fprintf(stderr, "%s: ", command);
     va_list values;
     va_start(values, format);
     vfprintf(stderr, format, values);
     va_end(values);
-    fputc('\n', stderr);
-    usage_pointer(command);
+    fprintf(stderr, "\nTry '%s --help'.\n", command);
 }
 
 bool option_number(const char *command, const char *name, const char *text, uint64_t minimum,
@@ -70,6 +65,15 @@ bool option_bytes(const char *command, const char *name, const char *text, uint6
         return false;
     }
     *bytes = (uint64_t)value << shift;
+    return true;
+}
+
+bool option_path(const char *command, const char *text, const char **path, const char *refusal) {
+    if (*path != NULL || text[0] == '\0') {
+        usage_error(command, "%s", refusal);
+        return false;
+    }
+    *path = text;
     return true;
 }
 

@@ -12,9 +12,6 @@ typedef enum {
     SETTINGS_INVALID,  // and reported
 } settings_outcome;
 
-// Points to --help, after a message that getopt_long has printed.
-void usage_pointer(const char *command);
-
 __attribute__((format(printf, 2, 3))) void usage_error(const char *command, const char *format,
                                                        ...);
 
@@ -29,6 +26,11 @@ HF_MUST_USE bool option_seconds(const char *command, const char *name, const cha
 // Reads a count of bytes, which may end in K, M, G or T.
 HF_MUST_USE bool option_bytes(const char *command, const char *name, const char *text,
                               uint64_t *bytes);
+
+// Refuses an empty path, and a second: curl pairs repeats with URLs, so taking the last would
+// silently do something else.
+HF_MUST_USE bool option_path(const char *command, const char *text, const char **path,
+                             const char *refusal);
 
 // Exits if `memory` is NULL: a command that cannot hold its own arguments has nothing to fall back
 // on.

@@ -191,6 +191,8 @@ trouble 'Usage:'
 trouble "'fetch' is not a command" fetch
 trouble 'hardframe parse --help' parse --unknown
 trouble 'hardframe parse --help' parse --method
+trouble '--unknown is unknown' parse --unknown=secret
+trouble '--max-trailers takes a whole number' parse --max-trailers 0
 trouble 'cannot be used together' parse --json --body
 trouble "no kernel 'mmx'" parse --kernel mmx
 trouble 'only one FILE' parse a b
@@ -244,6 +246,12 @@ exec 3>&- 4<&-
 same "$status" 1
 quoted 'pearHTTX
        ^'
+
+given 'a pipe is widened, so that 200 KB needs no reader' "${ok}\r\n$(repeat 200000 a)"
+exec 3<>"$work/from"
+timeout 60 "$hardframe" parse --body "$work/in" >&3 || fail 'the pipe filled'
+same "$(head -c 200000 <&3 | tr -d a)" ''
+exec 3>&-
 
 measured() { env time -f %M -a -o "$work/peaks" "$build/hardframe" parse "$@"; }
 # `yes` adds the last LF of each chunk and of each head.
