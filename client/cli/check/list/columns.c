@@ -98,6 +98,18 @@ bool columns_is_heading(hf_span name) {
     return named;
 }
 
+size_t columns_find(const table_record *header, const char *name) {
+    size_t found = NO_COLUMN;
+    for (size_t index = header->count; index-- > 0;) {
+        const hf_span text = header->cells[index].text;
+        if (span_equals(text, span_of(name))) {
+            return index;
+        }
+        found = span_is(text, name) ? index : found;
+    }
+    return found;
+}
+
 size_t columns_host(const table_record *header, const table_record *row, size_t url_column) {
     const table_record *const known = header->count > 0 ? header : row;
     for (size_t index = 0; index < known->count; index++) {

@@ -25,6 +25,9 @@ bool columns_is_heading(hf_span name);
 // Or NO_COLUMN, with a message that names the candidates.
 size_t columns_choose(const table_record *header, const table_record *row, check_message *message);
 
+// The column of that name, in the same case if there is one; or NO_COLUMN.
+size_t columns_find(const table_record *header, const char *name);
+
 // The column to put before paths, or NO_COLUMN.
 size_t columns_host(const table_record *header, const table_record *row, size_t url_column);
 

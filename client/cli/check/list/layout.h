@@ -34,10 +34,6 @@ typedef enum {
 layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_layout *layout,
                              check_message *message);
 
-// For trimmed lines: one that is blank or a comment, and one that is plainly a table's header.
-bool layout_ignores(hf_span line);
-bool layout_is_header(hf_span line);
-
 // Whether a cell, or a line of a plain list, is the header's name for the URLs again.
 bool layout_repeats_header(const list_layout *layout, hf_span text);
 

@@ -1,9 +1,9 @@
 #include "client/cli/check/list/list.h"
 
-#include "client/cli/check/list/entry.h"
-#include "client/cli/check/list/layout.h"
-#include "client/cli/check/results/line_set.h"
-#include "client/cli/check/results/row.h"
+#include "client/cli/check/list/foreign.h"
+#include "client/cli/check/list/recheck.h"
+#include "client/cli/check/list/table_row.h"
+#include "client/cli/check/list/top.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
 
@@ -40,8 +40,7 @@ struct check_list {
     uint64_t items;     // so far
     layout_hints hints; // `line` is where the layout was last looked for
     list_layout layout;
-    row_format format; // of a result file
-    line_set rechecked;
+    recheck_state recheck;
     check_message message;
     size_t start;
     size_t end;
@@ -68,7 +67,7 @@ check_list *list_new(const list_options *options) {
 
 void list_free(check_list *list) {
     if (list != NULL) {
-        line_set_free(&list->rechecked);
+        line_set_free(&list->recheck.seen);
         free(list->buffer);
         free(list->row_room);
         free(list->url);
@@ -140,24 +139,6 @@ static list_event fail_with(check_list *list, const char *message) {
     return fail(list);
 }
 
-// Why the whole input is of no use, going by its first line; or NULL.
-static const char *refusal_for(hf_span start) {
-    const bool alternates =
-        start.size >= 4 && ((start.bytes[0] == '\0' && start.bytes[2] == '\0') ||
-                            (start.bytes[1] == '\0' && start.bytes[3] == '\0'));
-    if (span_starts(start, "\xff\xfe") || span_starts(start, "\xfe\xff") || alternates) {
-        return "the text is UTF-16 or UTF-32, not UTF-8; save it as UTF-8, or convert it with "
-               "iconv";
-    }
-    if (span_starts(start, "\x1f\x8b")) {
-        return "this is a gzip file, not UTF-8 text; pipe it through zcat";
-    }
-    if (span_starts(start, "PK\x03\x04") || span_starts(start, "\xd0\xcf\x11\xe0")) {
-        return "this is a workbook or an archive, not UTF-8 text; save the sheet as CSV";
-    }
-    return NULL;
-}
-
 static list_event read_encoding(check_list *list) {
     const hf_span window = span_first(unread(list).bytes, LIST_LONGEST_LINE);
     const size_t line_size = span_find_any(window, "\n\r");
@@ -168,7 +149,7 @@ static list_event read_encoding(check_list *list) {
     if (next == window.size && window.size < LIST_LONGEST_LINE && !list->ended) {
         return wait_for_bytes(list);
     }
-    const char *const refusal = refusal_for(span_first(window, line_size));
+    const char *const refusal = foreign_binary(span_first(window, line_size));
     if (refusal != NULL) {
         return fail_with(list, refusal);
     }
@@ -195,42 +176,20 @@ static list_event yield(check_list *list, list_entry entry, size_t size, size_t 
     return LIST_ITEM;
 }
 
-static list_event recheck_line(check_list *list, hf_span line, list_item *item) {
-    const uint64_t number = list->line;
+static list_event read_result(check_list *list, hf_span line, list_item *item) {
+    const recheck_line result = {span_trim(line), list->line,
+                                 .torn = list->unterminated &&
+                                         list->start + line.size + 1 == list->end};
     pass(list, line.size + 1, 1);
-    const hf_span text = span_trim(line);
-    if (text.size == 0) {
-        return LIST_AGAIN;
-    }
-    if (list->stage == STAGE_LAYOUT && !row_format_detect(text, list->row_room, &list->format)) {
-        return fail_with(
-            list, "--recheck needs a result file as hardframe check wrote it; this is another kind "
-                  "of file, or one that a spreadsheet or an editor has changed");
-    }
-    list->stage = STAGE_ROWS;
     check_row row;
-    const row_outcome outcome = row_read(text, list->format, list->row_room, &row);
-    if (outcome == ROW_DAMAGED) {
-        const bool torn = list->unterminated && list->start == list->end;
-        message_set(&list->message, "line %" PRIu64 " %s", number,
-                    torn ? "is cut short and is left out; --resume finishes the run that wrote it"
-                         : "is not a result row as hardframe check writes it");
-        return torn ? LIST_NOTICE : fail(list);
+    const list_event event =
+        recheck_read(&list->recheck, result, list->row_room, &row, &list->message);
+    if (event == LIST_ITEM) {
+        const list_entry entry = entry_of_url(row.url);
+        entry_to_item(&entry, list->url, item);
+        item->line = row.line;
     }
-    if (outcome == ROW_HEADER || row.verdict != VERDICT_UNKNOWN) {
-        return LIST_AGAIN;
-    }
-    if (!line_set_add(&list->rechecked, row.line)) {
-        message_set(&list->message,
-                    "line %" PRIu64 " is a second row for line %" PRIu32
-                    " of the list; recheck the results of one run at a time",
-                    number, row.line);
-        return fail(list);
-    }
-    const list_entry entry = entry_of_url(row.url);
-    entry_to_item(&entry, list->url, item);
-    item->line = row.line;
-    return LIST_ITEM;
+    return event == LIST_FAILED ? fail(list) : event;
 }
 
 // Excel's way to state the delimiter.
@@ -250,14 +209,14 @@ static bool read_separator(check_list *list, hf_span line) {
 }
 
 static list_event read_layout(check_list *list, hf_span line) {
-    if (layout_ignores(span_trim(line)) || read_separator(list, line)) {
+    if (top_ignores(span_trim(line)) || read_separator(list, line)) {
         pass(list, line.size + 1, 1);
         return LIST_AGAIN;
     }
     // Results in CSV are a table like any other.
+    row_format format = FORMAT_CSV;
     if (list->options.column == NULL &&
-        row_format_detect(span_trim(line), list->row_room, &list->format) &&
-        list->format != FORMAT_CSV) {
+        row_format_detect(span_trim(line), list->row_room, &format) && format != FORMAT_CSV) {
         return fail_with(list, "this is a result file; --recheck checks its unknown rows again");
     }
     list->hints.line = list->line;
@@ -283,7 +242,7 @@ static list_event read_row(check_list *list, hf_span line, list_item *item) {
         return LIST_AGAIN;
     }
     if (!list->layout.sure && list->items < LATE_HEADER_ITEMS && list->line > list->hints.line &&
-        entry_in_line(text).fault != LIST_FAULT_NONE && layout_is_header(text) &&
+        entry_in_line(text).fault != LIST_FAULT_NONE && top_is_header(text) &&
         (!is_table || !list->layout.has_header)) {
         list->stage = STAGE_LAYOUT;
         return LIST_AGAIN;
@@ -303,7 +262,7 @@ static list_event read_row(check_list *list, hf_span line, list_item *item) {
     }
     list_entry entry = entry_of_fault(text, LIST_FAULT_QUOTES);
     const bool whole = outcome == UNREAD_WHOLE;
-    const bool wanted = !whole || entry_in_row(&row, text, &list->layout, &entry);
+    const bool wanted = !whole || table_row_entry(&row, text, &list->layout, &entry);
     if (!whole || (hashed && entry.fault != LIST_FAULT_NONE)) {
         row.size = line.size + 1;
         row.lines = 1;
@@ -356,7 +315,7 @@ static list_event step(check_list *list, list_item *item) {
         break;
     }
     if (list->options.recheck) {
-        return recheck_line(list, line, item);
+        return read_result(list, line, item);
     }
     return list->stage == STAGE_LAYOUT ? read_layout(list, line) : read_row(list, line, item);
 }

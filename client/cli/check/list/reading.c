@@ -1,0 +1,118 @@
+#include "client/cli/check/list/reading.h"
+
+#include "client/cli/check/list/columns.h"
+#include "client/cli/check/list/shape.h"
+#include "client/cli/check/text/span.h"
+
+// A title, or a row that lacks its URL, ranks below the header. Zero is no header at all.
+static size_t header_rank(const list_top *top, const table_record *record) {
+    const column_naming naming = columns_best_naming(record);
+    const size_t filled = record_filled(record, 0);
+    uint64_t number = 0;
+    if (naming >= NAMING_SYNONYM) {
+        const bool fits = record->count > 1 || top->delimiter != '\0';
+        return filled > 1 ? (size_t)4 * RECORD_MOST_CELLS + filled : fits;
+    }
+    if (filled < 2 || span_number(record->cells[0].text, UINT64_MAX, &number)) {
+        return 0;
+    }
+    return 2 * filled + (naming == NAMING_MENTIONS);
+}
+
+// Whether the would-be header is a sentence above a plain list, such as "Links, March".
+static bool is_prose(const list_top *top, const table_reading *reading, hf_span line) {
+    const column_naming naming = columns_best_naming(&reading->header);
+    if (!top->plain || naming == NAMING_URL) {
+        return false;
+    }
+    // In "not,a url" above a lone URL, the one name that could be a column's has no cell.
+    if (naming == NAMING_MENTIONS && reading->row.count == 1 &&
+        columns_naming(reading->header.cells[0].text) == NAMING_NONE) {
+        return true;
+    }
+    const char spaced[] = {reading->delimiter, ' '};
+    return (naming == NAMING_NONE && reading->header.count != reading->row.count) ||
+           (memmem(line.bytes, line.size, spaced, sizeof spaced) != NULL &&
+            memmem(top->sample.bytes, top->sample.size, spaced, sizeof spaced) == NULL);
+}
+
+bool reading_make(const list_top *top, char delimiter, table_reading *reading) {
+    reading->delimiter = delimiter;
+    reading->header_end = reading->header.count = reading->row.count = 0;
+    hf_span header_line = span_of("");
+    size_t best = 0;
+    for (size_t at = 0; at < top->sample_at + (top->sample.size > 0);) {
+        const unread_text rest = unread_after(top->text, at);
+        const hf_span line = span_first(rest.bytes, span_find(rest.bytes, '\n'));
+        table_record record;
+        const unread_outcome outcome =
+            top_ignores(span_trim(line)) ? UNREAD_BAD : unread_record(rest, delimiter, &record);
+        if (outcome == UNREAD_MORE) {
+            return false;
+        }
+        at += outcome == UNREAD_WHOLE ? record.size : line.size + 1;
+        if (outcome != UNREAD_WHOLE) {
+            continue;
+        }
+        const bool covers_sample = top->sample.size > 0 && at > top->sample_at;
+        if (covers_sample && top->name == NULL) {
+            reading->row = record;
+        } else if (covers_sample || header_rank(top, &record) > best) {
+            best = header_rank(top, &record);
+            header_line = line;
+            reading->header = record;
+            reading->header_end = at;
+        }
+    }
+    if (reading->header.count > 0 && is_prose(top, reading, header_line)) {
+        reading->header_end = reading->header.count = 0;
+    }
+    return true;
+}
+
+// For a row with no header that could also be one URL: what a URL is very unlikely to hold.
+static bool is_surely_cells(const table_record *row) {
+    const bool in_query = span_find_any(row->cells[0].text, "?=") < row->cells[0].text.size;
+    for (size_t index = 1; index < row->count; index++) {
+        const table_cell cell = row->cells[index];
+        if (cell.quoted || (!in_query && shape_of(cell.text) == SHAPE_URL)) {
+            return true;
+        }
+    }
+    return row->count > 2 && record_filled(row, 1) == 0;
+}
+
+unsigned reading_merit(const list_top *top, const table_reading *reading) {
+    const table_record *const header = &reading->header;
+    const table_record *const row = &reading->row;
+    if (top->name != NULL) {
+        return (columns_find(header, top->name) != NO_COLUMN ? RECORD_MOST_CELLS : 0U) +
+               (unsigned)header->count;
+    }
+    bool linked = false;
+    for (size_t index = 0; index < row->count; index++) {
+        linked = linked || shape_is_link(row->cells[index].text);
+    }
+    const bool named = columns_best_naming(header) >= NAMING_SYNONYM;
+    const bool told = top->number > 0 || top->delimiter != '\0';
+    const bool is_pair = top->plain && reading->delimiter == '\t';
+    const bool is_table =
+        header->count > 0
+            ? linked || named
+            : linked && row->count > 1 && (!top->plain || (!is_pair && is_surely_cells(row)));
+    if (!told && !is_table) {
+        return 0;
+    }
+    // From the strongest evidence to the weakest. No URL holds a tab.
+    const bool evidence[] = {linked,
+                             named,
+                             header->count > 0,
+                             header->count == row->count,
+                             row->count > 1,
+                             reading->delimiter == '\t' && row->count > 1};
+    unsigned merit = 1;
+    for (size_t index = 0; index < COUNT_OF(evidence); index++) {
+        merit = 2 * merit + evidence[index];
+    }
+    return merit;
+}
