@@ -33,8 +33,8 @@ static const list_case cases[] = {
     {A "my file.pdf\na.example/my file.pdf\n", "1:" A "my file.pdf 2:~a.example/my file.pdf", NULL, NULL},
     {A "x,y\n" A "z;w\n", "1:" A "x,y 2:" A "z;w", "give --column 1", NULL},
     {A "\n" A "x,y,z\n", "1:" A " 2:" A "x,y,z", NULL, NULL},
-    {A "Washington, D.C.\n", "1:" A "Washington, D.C.", "commas as part of a URL", NULL},
-    {A "?all=" B "," B "\n", "1:" A "?all=" B "," B, "commas as part of a URL", NULL},
+    {A "Washington, D.C.\n" B "\n", "1:" A "Washington, D.C. 2:" B, "commas as part of a URL", NULL},
+    {A "?all=" B "," B "\n" B "\n", "1:" A "?all=" B "," B " 2:" B, "commas as part of a URL", NULL},
     {A "#top\n" B "  # moved\n", "1:" A "#top 2:" B, NULL, NULL},
     {"<" A ">\n\"" A "a,\"\"b\"\n'" B "'\n", "1:" A " 2:" A "a,\"b 3:" B, NULL, NULL},
     {"a.example\n//a.example/x\n10.0.0.1:81/x\n[::1]:81\nlocalhost\nwiki:81/x\n",
@@ -80,13 +80,13 @@ static const list_case cases[] = {
     {"Links,,\n,,\nname,site,n\nHome," A ",1\n", "4:" A, "header on line 3", NULL},
     {"Crawl of " A "\nurl,n\n" B ",1\n", "3:" B, "header on line 2", NULL},
     {"a.example\nurl,n\n" B ",1\n", "1:~a.example 3:" B, "header on line 2", NULL},
-    {"Links, March\n" A "x,y\n", "1:!not-a-url 2:" A "x,y", "give --column 1", NULL},
+    {"Links, March\n" A "x,y\n" B "\n", "1:!not-a-url 2:" A "x,y 3:" B, "give --column 1", NULL},
     {"note,url\n\"one\n" B "\n\"\"three\"\"\"," A "\nx," B "\n", "2:" A " 5:" B, "column 2", NULL},
     {"\"a\nnote\",url\nx," A "\n", "3:" A, "header on line 2", NULL},
     {"note,url\n\"open," A "\nx," B "\n\"y\"," A "\n", "2:!unclosed-quote 3:" B " 4:" A, "column 2", NULL},
     {"note,url\n5\" disk," A "\n\"Best\" buy," B "\n", "2:" A " 3:" B, "column 2", NULL},
-    {"n,url,note\n1," A "\n,,\n2\n3,,x\n4," B ",x,,\n", "2:" A " 4:!no-url 5:!no-url 6:" B, "column 2", NULL},
-    {"n,url\n1," A "x,y\n2," A "x,see also\n", "2:" A "x,y 3:" A "x,see also", "column 2", NULL},
+    {"n,url,note\n1," A "\n,,\n2\n3,,x\n4," B ",,,\n", "2:" A " 4:!no-url 5:!no-url 6:" B, "column 2", NULL},
+    {"n,url\n1," A "x,y\n2," A "x,see also\n3," B "\n", "2:" A "x,y 3:" A "x,see also 4:" B, "column 2", NULL},
     {"name,url\nx,no url\ny," A "\n", "2:!not-a-url 3:" A, "header on line 1", NULL},
     {"n,url\n1," A "\nn,url\n2," B "\n", "2:" A " 4:" B, "column 2", NULL},
     {"#,url\n#1," A "\n# 2," B "\n#end\n", "2:" A, "column 2", NULL},
@@ -104,12 +104,36 @@ static const list_case cases[] = {
     {"id,url\n1," A "x,b,\"c\"\n2," A "x," B "\n3," A "?all=1," B "\n",
      "2:!extra-cells 3:!extra-cells 4:" A "?all=1," B, "column 2", NULL},
     {"url,title\n" A "x,b c,Home\n" A "x,,b,Home\n", "2:!extra-cells 3:!extra-cells", "column 1", NULL},
-    {"a.example," A "x,b\n", "1:" A "x", "cut at the first ','", NULL},
-    {"1," A "x,b\n2," A "c\n3," A "x,y\n", "1:" A "x 2:" A "c 3:!extra-cells", "cut at the first ','", NULL},
+    {"url,title\n" A "x,b,\n" A "x,,\n" A "c,Home\n", "2:!extra-cells 3:" A "x 4:" A "c", "column 1", NULL},
+    {"url,title\n" A "x,b,\n", "2:!extra-cells", "column 1", "url"},
+    {"n,url,note\n1," A "\n2," B ",x,,\n", "2:" A " 3:!extra-cells", "column 2", NULL},
+    {"url,n\n" A "a,1,\n" A "b,,\n" A "c,3,\n" A "x,y,4,\n", "2:" A "a 3:" A "b 4:" A "c 5:!extra-cells", "column 1", NULL},
+    {"url,n\n" A "a,1,\n" A "b,2,\n" A "c,3,\n", "2:" A "a 3:" A "b 4:" A "c", "column 1", "url"},
+    {"n,url\n1," A "a,old\n2," A "b,new\n", "2:!extra-cells 3:!extra-cells", "column 2", NULL},
+    {"name,url\nAcme, b.example," A "\n", "2:!extra-cells", "column 2", NULL},
+    // The same with no header
+    {"a.example," A "x,b\n", "FAILED", "line 1 ends: the ',' before \"b\" may be part of it, or start a cell. For cells, give --column 2", NULL},
+    {"a.example," A "x,b\n", "1:" A "x", "column 2", "2"},
+    {"# hits\n" A "a,12\n" A "b,7\n", "FAILED", "line 2 ends", NULL},
+    {A "a,Home\n" A "b,About\n" A "c\n", "FAILED", "give --column 1; otherwise give --column 0", NULL},
+    {A "a,12\n" A "b,7\n", "1:" A "a,12 2:" A "b,7", NULL, "0"},
+    {A "Washington, D.C.\n" A "Paris, Texas\n", "FAILED", "cannot tell", NULL},
+    {A "x,y,Our shop\n" A "a,Home page\n" A "b,About us\n", "1:!extra-cells 2:" A "a 3:" A "b", "column 1", NULL},
+    {A "x,y,1\n" A "a,2\n", "1:!extra-cells 2:" A "a", "column 1", "1"},
+    {A "a,1\n\"" A "x,y\",2\n", "1:" A "a 2:" A "x,y", "column 1", NULL},
+    {A "a,\n" A "b,\n", "1:" A "a 2:" A "b", "column 1", NULL},
+    {"a.example,Home\nb.example/x,y,Shop\n", "1:~a.example 2:!extra-cells", "column 1", NULL},
+    {A "x,y;1\n" A "a;2\n", "1:" A "x,y 2:" A "a", "semicolons", "1"},
+    {A "a;1,5\n" A "b;2,5\n", "FAILED", "split at commas or at semicolons", "1"},
+    {"sep=;\n" A "a;1,5\n" A "b;2,5\n", "2:" A "a 3:" A "b", "semicolons", NULL},
+    {A "a  # old, gone\n", "1:" A "a", NULL, NULL},
+    {"Link report\n" A "a,Home\n", "FAILED", "line 2 ends", NULL},
+    {"Link report\n" A "a,Home\n", "2:" A "a", "column 1", "1"},
+    {"1," A "x,b\n2," A "c\n3," A "x,y\n", "1:!extra-cells 2:" A "c 3:!extra-cells", "column 2", NULL},
     {"1," A "x,b\n2," A "c\n3," A "x,y\n", "1:" A "x 2:" A "c 3:" A "x", "column 2", "2"},
     {"1," A "c\n2," A "x,b c\n", "1:" A "c 2:!extra-cells", "column 2", NULL},
-    {"junk,line\n" A "x,b\n" A "c\n", "2:" A "x 3:" A "c", "cut at the first ','", NULL},
-    {"Links;March\n" A "x;id=1\n", "2:" A "x", "cut at the first ';'", NULL},
+    {"junk,line\n" A "x,b\n" A "c\n", "2:!extra-cells 3:" A "c", "column 1", NULL},
+    {"Links;March\n" A "x;id=1\n", "2:" A "x", "column 1", NULL},
     // A single column
     {"product_url\n" A "x,y\n", "2:" A "x,y", "line 1, with commas as part of a URL", NULL},
     {"canonical_url\n" A "x,y\n", "2:" A "x,y", "header on line 1", "1"},
@@ -220,9 +244,17 @@ END_TEST
 
 START_TEST(a_first_url_does_not_wait_for_more) {
     ck_assert_str_eq(read_list(span_of(A "\n"), NULL, 1, true).items.text, "1:" A);
-    ck_assert_str_eq(read_list(span_of(A "x,y\r\n"), NULL, 1, true).items.text, "1:" A "x,y");
+    ck_assert_str_eq(read_list(span_of("url,n\r\n" A "x,y\r\n"), NULL, 1, true).items.text,
+                     "2:" A "x");
     ck_assert_str_eq(read_list(span_of("Title\nn;url\n1;" A "\n"), NULL, 1, true).items.text,
                      "3:" A);
+}
+END_TEST
+
+START_TEST(a_url_in_doubt_waits_for_the_row_that_settles_it) {
+    ck_assert_str_eq(read_list(span_of(A "x,y\r\n"), NULL, 1, true).items.text, "");
+    ck_assert_str_eq(read_list(span_of(A "x,y\r\n" B "\r\n"), NULL, 1, true).items.text,
+                     "1:" A "x,y 2:" B);
 }
 END_TEST
 
@@ -272,6 +304,7 @@ Suite *test_suite(void) {
     TCase *const tests = tcase_create("list");
     tcase_add_loop_test(tests, each_form_gives_what_was_meant, 0, COUNT_OF(cases));
     tcase_add_test(tests, a_first_url_does_not_wait_for_more);
+    tcase_add_test(tests, a_url_in_doubt_waits_for_the_row_that_settles_it);
     tcase_add_test(tests, utf16_without_a_mark_is_named);
     tcase_add_test(tests, a_long_line_is_one_invalid_item);
     tcase_add_loop_test(tests, version_1_results_can_be_rechecked, 0, 3);

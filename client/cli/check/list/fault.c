@@ -12,8 +12,9 @@ static const struct {
     [LIST_FAULT_NO_URL] = {"no-url", "the URL column is empty in this row"},
     [LIST_FAULT_SEVERAL_URLS] = {"several-urls", "there is more than one URL here; give each a "
                                                  "line of its own"},
-    [LIST_FAULT_EXTRA_CELLS] = {"extra-cells", "this row has more cells than the others, so the "
-                                               "end of its URL is unclear; put the URL in quotes"},
+    [LIST_FAULT_EXTRA_CELLS] = {"extra-cells",
+                                "this row has more cells than the header or other rows, so a "
+                                "delimiter may be part of its URL; put the URL in quotes"},
     [LIST_FAULT_QUOTES] = {"unclosed-quote", "a quote opens on this line and closes no cell within "
                                              "64 KiB"},
     [LIST_FAULT_CONTROL] = {"control-character", "the URL holds a control character"},

@@ -8,6 +8,10 @@
 
 #include <inttypes.h>
 
+enum {
+    FEWEST_PADDED_ROWS = 3,
+};
+
 bool layout_repeats_header(const list_layout *layout, hf_span text) {
     return layout->has_header && span_hash(top_unquoted(text)) == layout->name_hash;
 }
@@ -27,13 +31,17 @@ static const char *name_of_delimiter(char delimiter) {
     }
 }
 
-static void note_header(const list_top *top, size_t header_end, check_message *message) {
-    uint64_t line = top->line - 1;
-    for (size_t at = 0; at < header_end; at++) {
+static uint64_t line_at(const list_top *top, size_t offset) {
+    uint64_t line = top->line;
+    for (size_t at = 0; at < offset; at++) {
         line += top->text.bytes.bytes[at] == '\n';
     }
+    return line;
+}
+
+static void note_header(const list_top *top, size_t header_end, check_message *message) {
     if (header_end > 0) {
-        message_add(message, ", below the header on line %" PRIu64, line);
+        message_add(message, ", below the header on line %" PRIu64, line_at(top, header_end - 1));
     }
 }
 
@@ -45,40 +53,20 @@ static layout_outcome as_plain(const list_top *top, list_label label, list_layou
         .sure = label.sure,
         .name_hash = span_hash(label.name),
     };
-    const size_t at = span_find_any(top->sample, ",;|");
+    const size_t at = span_find_any(top->plain_url, ",;|");
+    const char *const kept =
+        top->plain && at < top->plain_url.size ? name_of_delimiter(top->plain_url.bytes[at]) : NULL;
     if (label.end > 0) {
         message_set(message, "reading one URL a line");
         note_header(top, label.end, message);
-        if (top->plain && at < top->sample.size) {
-            message_add(message, ", with %s as part of a URL",
-                        name_of_delimiter(top->sample.bytes[at]));
+        if (kept != NULL) {
+            message_add(message, ", with %s as part of a URL", kept);
         }
-    } else if (top->plain && at < top->sample.size) {
+    } else if (kept != NULL) {
         message_set(message, "reading %s as part of a URL; if this is a table, give --column 1",
-                    name_of_delimiter(top->sample.bytes[at]));
+                    kept);
     }
     return LAYOUT_FOUND;
-}
-
-static size_t column_for(const list_top *top, const table_reading *reading, size_t width,
-                         check_message *message) {
-    if (top->name == NULL && top->number == 0) {
-        return columns_choose(&reading->header, &reading->row, message);
-    }
-    const size_t column =
-        top->name != NULL ? columns_find(&reading->header, top->name) : top->number - 1;
-    if (column < width || (top->name == NULL && width == 0)) {
-        return column;
-    }
-    message_set(message, "there is no column ");
-    if (top->name != NULL) {
-        message_quote(message, span_of(top->name));
-    } else {
-        message_add(message, "\"%zu\"", top->number);
-    }
-    message_add(message, width > 0 ? "; the columns are " : "; no header was found");
-    columns_list(reading->header.count > 0 ? &reading->header : &reading->row, message);
-    return NO_COLUMN;
 }
 
 static bool first_may_hold_urls(const table_reading *reading) {
@@ -88,12 +76,70 @@ static bool first_may_hold_urls(const table_reading *reading) {
            (reading->row.count > 1 && (text.size == 0 || shape_of(text) == SHAPE_URL));
 }
 
+// How many cells a row may have before the end of its URL is in doubt; or 0 if that is unknown.
+static size_t width_for(const list_top *top, const table_reading *reading) {
+    const table_survey *const survey = &reading->survey;
+    const size_t named = reading->header.count;
+    if (survey->narrowest == 0) {
+        return reading->known_width > named ? reading->known_width : named;
+    }
+    if (reading->column < named) {
+        // Some programs end each row with a delimiter, but not the header.
+        const bool padded = survey->padded == survey->rows && survey->narrowest > named &&
+                            reading->column + 1 < named &&
+                            (survey->rows >= FEWEST_PADDED_ROWS || survey_shows_cells(survey));
+        return padded                       ? survey->narrowest
+               : survey_mostly_fits(survey) ? reading->known_width
+                                            : named;
+    }
+    if (top_is_told(top) || survey_shows_cells(survey)) {
+        return survey->narrowest;
+    }
+    return survey->fitting > 0 && !top->plain ? reading->known_width : 0;
+}
+
+// A last column takes in a stray delimiter, unless every row has the same cells too many.
+static bool joins(const table_reading *reading) {
+    const table_survey *const survey = &reading->survey;
+    const bool unnamed_column = survey->fitting == 0 && survey->rows > 1 &&
+                                survey->narrowest == survey->widest &&
+                                survey->padded < survey->rows;
+    return reading->column + 1 == reading->header.count && !unnamed_column;
+}
+
+static void start_doubt(const list_top *top, check_message *message) {
+    message_set(message, "cannot tell where the URL on line %" PRIu64 " ends: ",
+                line_at(top, top->sample_at));
+}
+
+static layout_outcome doubt_the_cell(const list_top *top, const table_reading *reading,
+                                     check_message *message) {
+    start_doubt(top, message);
+    message_add(message, "the '%c' before ", reading->delimiter);
+    message_quote(message, record_cell(&reading->row, reading->column + 1).text);
+    message_add(message,
+                " may be part of it, or start a cell. For cells, give --column %zu; otherwise %s",
+                reading->column + 1, top->plain ? "give --column 0" : "put the URLs in quotes");
+    return LAYOUT_FAILED;
+}
+
+static layout_outcome doubt_the_delimiter(const list_top *top, char one, char other,
+                                          check_message *message) {
+    start_doubt(top, message);
+    message_add(
+        message,
+        "the rows may be split at %s or at %s. Say which with a first line such as sep=%c%s",
+        name_of_delimiter(one), name_of_delimiter(other), other,
+        top->plain ? ", or give --column 0 for whole lines" : "");
+    return LAYOUT_FAILED;
+}
+
 static layout_outcome as_table(const list_top *top, const table_reading *reading,
                                list_layout *layout, check_message *message) {
     const table_record *const header = &reading->header;
-    const size_t widest = header->count > reading->row.count ? header->count : reading->row.count;
-    const size_t column = column_for(top, reading, widest, message);
+    const size_t column = reading->column;
     if (column == NO_COLUMN) {
+        *message = reading->complaint;
         return LAYOUT_FAILED;
     }
     const hf_span name = record_cell(header, column).text;
@@ -101,45 +147,84 @@ static layout_outcome as_table(const list_top *top, const table_reading *reading
         .delimiter = reading->delimiter,
         .url_column = column,
         .host_column = columns_host(header, &reading->row, column),
-        .width = column < header->count ? header->count : widest,
-        .header_end = reading->header_end,
+        .width = width_for(top, reading),
+        .header_end = header->count > 0 ? reading->header_end : top->label.end,
         .has_header = header->count > 0,
-        .width_guessed = header->count == 0 && top->number == 0,
+        .joins = joins(reading),
         .other_urls = column > 0 && first_may_hold_urls(reading),
         .sure = top->name != NULL || columns_naming(name) >= NAMING_SYNONYM,
         .name_hash = span_hash(name),
     };
+    if (layout->width == 0) {
+        return doubt_the_cell(top, reading, message);
+    }
     message_set(message, "reading column %zu%s", column + 1, name.size > 0 ? " " : "");
     if (name.size > 0) {
         message_quote(message, name);
     }
     message_add(message, " of a table split at %s", name_of_delimiter(reading->delimiter));
-    note_header(top, reading->header_end, message);
-    // Without a clear header, what follows the URL could be the rest of it.
-    if (top->name == NULL && columns_naming(name) != NAMING_URL && column + 1 < layout->width &&
-        reading->delimiter != '\t' && !record_cell(&reading->row, column).quoted) {
-        message_add(message, "; a URL is cut at the first '%c' unless it is in quotes",
-                    reading->delimiter);
-    }
+    note_header(top, layout->header_end, message);
     return LAYOUT_FOUND;
 }
 
-static layout_outcome settle(const list_top *top, const table_reading *best, unsigned merit,
-                             list_layout *layout, check_message *message) {
-    const bool stated = top->delimiter != '\0';
+// Whether the line above the URLs makes them one column, whatever they hold. "Link report" may be
+// the title of a table.
+static bool is_labelled(const list_top *top, const table_reading *best) {
+    const hf_span name = top->label.name;
+    const bool names_urls =
+        top->label.sure ||
+        (name.size > strlen("url") && span_is(span_after(name, name.size - strlen("url")), "url"));
+    return top->label.end > 0 && best->header.count == 0 && top->number <= 1 &&
+           (top->plain || top->sample.size == 0) && (names_urls || best->row.count < 2);
+}
+
+static hf_span url_of(const table_reading *reading) {
+    return record_cell(&reading->row, reading->column).text;
+}
+
+// Returns false if it needs more bytes. `rival` is a delimiter that, with no header to go by, does
+// as well as the best and gives another URL; or NUL.
+static bool choose_reading(const list_top *top, table_reading *best, unsigned *merit, char *rival) {
+    const hf_span choices =
+        top->delimiter != '\0' ? (hf_span){&top->delimiter, 1} : span_of(TOP_DELIMITERS);
+    for (size_t index = 0; index < choices.size; index++) {
+        table_reading reading;
+        if (!reading_make(top, choices.bytes[index], &reading)) {
+            return false;
+        }
+        const unsigned its_merit = reading_merit(top, &reading);
+        if (index == 0 || its_merit > *merit) {
+            *best = reading;
+            *merit = its_merit;
+            *rival = '\0';
+        } else if (its_merit == *merit && reading.header.count == 0 && reading.row.count > 1 &&
+                   !span_equals(url_of(&reading), url_of(best))) {
+            *rival = reading.delimiter;
+        }
+    }
+    return true;
+}
+
+static layout_outcome settle(const list_top *top, list_layout *layout, check_message *message) {
+    table_reading best;
+    unsigned merit = 0;
+    char rival = '\0';
+    if (!choose_reading(top, &best, &merit, &rival)) {
+        return LAYOUT_MORE;
+    }
     if (top->name != NULL) {
         // With a single column there is nothing to split, and a comma belongs to the URL.
-        const bool single =
-            !stated && best->header.count == 1 && columns_find(&best->header, top->name) == 0;
-        const list_label label = {record_cell(&best->header, 0).text, best->header_end, true};
+        const bool single = top->delimiter == '\0' && best.header.count == 1 && best.column == 0;
+        const list_label label = {record_cell(&best.header, 0).text, best.header_end, true};
         return single ? as_plain(top, label, layout, message)
-                      : as_table(top, best, layout, message);
+                      : as_table(top, &best, layout, message);
     }
-    const bool labelled = top->label.end > 0 && best->header.count == 0 && top->number <= 1 &&
-                          (top->plain || top->sample.size == 0);
-    const bool blank = best->header.count + best->row.count == 0 && top->number == 0;
-    return merit == 0 || labelled || blank ? as_plain(top, top->label, layout, message)
-                                           : as_table(top, best, layout, message);
+    const bool blank = best.header.count + best.row.count == 0 && top->number == 0;
+    if (merit == 0 || blank || is_labelled(top, &best)) {
+        return as_plain(top, top->label, layout, message);
+    }
+    return rival != '\0' ? doubt_the_delimiter(top, best.delimiter, rival, message)
+                         : as_table(top, &best, layout, message);
 }
 
 layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_layout *layout,
@@ -160,24 +245,5 @@ layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_l
         top.name = NULL;
         top.number = (size_t)number;
     }
-    if (!top_find_sample(&top)) {
-        return LAYOUT_MORE;
-    }
-    top.plain = top.plain && top.name == NULL;
-    const hf_span choices =
-        hints->delimiter != '\0' ? (hf_span){&hints->delimiter, 1} : span_of(TOP_DELIMITERS);
-    table_reading best = {0};
-    unsigned best_merit = 0;
-    for (size_t index = 0; index < choices.size; index++) {
-        table_reading reading;
-        if (!reading_make(&top, choices.bytes[index], &reading)) {
-            return LAYOUT_MORE;
-        }
-        const unsigned merit = reading_merit(&top, &reading);
-        if (merit > best_merit) {
-            best = reading;
-            best_merit = merit;
-        }
-    }
-    return settle(&top, &best, best_merit, layout, message);
+    return top_find_sample(&top) ? settle(&top, layout, message) : LAYOUT_MORE;
 }

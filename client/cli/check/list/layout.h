@@ -1,5 +1,5 @@
 // Decides from the top of the input whether it is a plain list or a table, and where the URLs are.
-// It looks no further than the first row with a URL in it.
+// It looks past the first row with a URL only if that row leaves the end of its URL in doubt.
 #ifndef CLI_CHECK_LAYOUT_H
 #define CLI_CHECK_LAYOUT_H
 
@@ -13,7 +13,7 @@ typedef struct {
     size_t width;
     size_t header_end; // The bytes before it are a title and a header.
     bool has_header;
-    bool width_guessed; // from the first row, so a narrower one may correct it
+    bool joins; // The URL column is the last, and takes in the cells of a row that is too wide.
     bool other_urls;    // The first column is not the one to read, but may hold URLs too.
     bool sure;          // A header or the user named the column.
     uint64_t name_hash; // of the URL column's name, to know the header if it comes again

@@ -1,5 +1,6 @@
 #include "client/cli/check/list/reading.h"
 
+#include "client/cli/check/list/cells.h"
 #include "client/cli/check/list/columns.h"
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
@@ -36,8 +37,9 @@ static bool is_prose(const list_top *top, const table_reading *reading, hf_span 
             memmem(top->sample.bytes, top->sample.size, spaced, sizeof spaced) == NULL);
 }
 
-bool reading_make(const list_top *top, char delimiter, table_reading *reading) {
-    reading->delimiter = delimiter;
+// Returns false if it needs more bytes.
+static bool find_header_and_row(const list_top *top, table_reading *reading) {
+    const char delimiter = reading->delimiter;
     reading->header_end = reading->header.count = reading->row.count = 0;
     hf_span header_line = span_of("");
     size_t best = 0;
@@ -70,16 +72,63 @@ bool reading_make(const list_top *top, char delimiter, table_reading *reading) {
     return true;
 }
 
-// For a row with no header that could also be one URL: what a URL is very unlikely to hold.
-static bool is_surely_cells(const table_record *row) {
-    const bool in_query = span_find_any(row->cells[0].text, "?=") < row->cells[0].text.size;
-    for (size_t index = 1; index < row->count; index++) {
-        const table_cell cell = row->cells[index];
-        if (cell.quoted || (!in_query && shape_of(cell.text) == SHAPE_URL)) {
-            return true;
-        }
+// Whether the sample could as well be a line of a plain list.
+static bool may_be_plain(const list_top *top, const table_reading *reading) {
+    return top->plain && reading->header.count == 0 &&
+           (reading->delimiter == '\t' || cells_may_be_one_url(&reading->row, 0));
+}
+
+static size_t column_for(const list_top *top, const table_reading *reading,
+                         check_message *message) {
+    const size_t width =
+        reading->header.count > reading->row.count ? reading->header.count : reading->row.count;
+    if (top->name == NULL && top->number == 0) {
+        return may_be_plain(top, reading)
+                   ? 0
+                   : columns_choose(&reading->header, &reading->row, message);
     }
-    return row->count > 2 && record_filled(row, 1) == 0;
+    const size_t column =
+        top->name != NULL ? columns_find(&reading->header, top->name) : top->number - 1;
+    if (column < width || (top->name == NULL && width == 0)) {
+        return column;
+    }
+    message_set(message, "there is no column ");
+    if (top->name != NULL) {
+        message_quote(message, span_of(top->name));
+    } else {
+        message_add(message, "\"%zu\"", top->number);
+    }
+    message_add(message, width > 0 ? "; the columns are " : "; no header was found");
+    columns_list(reading->header.count > 0 ? &reading->header : &reading->row, message);
+    return NO_COLUMN;
+}
+
+// Above URLs that start their lines, a line with a comma may be any sentence.
+static bool header_vouches(const list_top *top, const table_reading *reading) {
+    const hf_span name = record_cell(&reading->header, reading->column).text;
+    return reading->column < reading->header.count &&
+           (reading->column > 0 || top_is_told(top) || columns_naming(name) != NAMING_NONE ||
+            columns_is_heading(name));
+}
+
+bool reading_make(const list_top *top, char delimiter, table_reading *reading) {
+    reading->delimiter = delimiter;
+    reading->survey = (table_survey){0};
+    if (!find_header_and_row(top, reading)) {
+        return false;
+    }
+    reading->column = column_for(top, reading, &reading->complaint);
+    if (reading->column == NO_COLUMN) {
+        return true;
+    }
+    reading->known_width =
+        header_vouches(top, reading) ? reading->header.count : reading->column + 1;
+    // No URL holds a tab, and this delimiter may not occur at all.
+    if (delimiter == '\t' || (reading->header.count < 2 && reading->row.count < 2)) {
+        return true;
+    }
+    return survey_take(unread_after(top->text, reading->header_end), delimiter, reading->column,
+                       reading->known_width, &reading->survey);
 }
 
 unsigned reading_merit(const list_top *top, const table_reading *reading) {
@@ -94,22 +143,23 @@ unsigned reading_merit(const list_top *top, const table_reading *reading) {
         linked = linked || shape_is_link(row->cells[index].text);
     }
     const bool named = columns_best_naming(header) >= NAMING_SYNONYM;
-    const bool told = top->number > 0 || top->delimiter != '\0';
-    const bool is_pair = top->plain && reading->delimiter == '\t';
-    const bool is_table =
-        header->count > 0
-            ? linked || named
-            : linked && row->count > 1 && (!top->plain || (!is_pair && is_surely_cells(row)));
-    if (!told && !is_table) {
+    const bool split =
+        !may_be_plain(top, reading) ||
+        (span_has(top->plain_url, reading->delimiter) && !survey_mostly_fits(&reading->survey));
+    const bool is_table = header->count > 0 ? linked || named : linked && row->count > 1 && split;
+    if (!top_is_told(top) && !is_table) {
         return 0;
     }
+    const bool headless = header->count == 0 && row->count > 1;
     // From the strongest evidence to the weakest. No URL holds a tab.
     const bool evidence[] = {linked,
                              named,
                              header->count > 0,
                              header->count == row->count,
                              row->count > 1,
-                             reading->delimiter == '\t' && row->count > 1};
+                             reading->delimiter == '\t' && row->count > 1,
+                             headless && reading->survey.fitting == 0,
+                             headless && reading->survey.closed > 0};
     unsigned merit = 1;
     for (size_t index = 0; index < COUNT_OF(evidence); index++) {
         merit = 2 * merit + evidence[index];

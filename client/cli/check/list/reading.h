@@ -2,13 +2,19 @@
 #ifndef CLI_CHECK_READING_H
 #define CLI_CHECK_READING_H
 
+#include "client/cli/check/list/survey.h"
 #include "client/cli/check/list/top.h"
+#include "client/cli/check/text/message.h"
 
 typedef struct {
     char delimiter;
     size_t header_end;
     table_record header;
-    table_record row; // covers the sample
+    table_record row;        // covers the sample
+    size_t column;           // or NO_COLUMN
+    check_message complaint; // why there is no column
+    size_t known_width;      // what a header vouches for, or else up to the URL
+    table_survey survey;     // against that width
 } table_reading;
 
 // Returns false if it needs more bytes.

@@ -6,7 +6,7 @@
 #include "client/cli/check/list/layout.h"
 
 // `line` is the row's first. Returns false for a row to skip: an empty one, or the header again.
-// May narrow a width that was guessed.
-bool table_row_entry(const table_record *row, hf_span line, list_layout *layout, list_entry *entry);
+bool table_row_entry(const table_record *row, hf_span line, const list_layout *layout,
+                     list_entry *entry);
 
 #endif

@@ -76,7 +76,8 @@ bool top_find_sample(list_top *top) {
         const hf_span trimmed = span_trim(line);
         if (!top_ignores(trimmed) && is_sample(top, trimmed)) {
             top->sample = trimmed;
-            top->plain = reads_as_plain(trimmed);
+            top->plain = top->name == NULL && reads_as_plain(trimmed);
+            top->plain_url = entry_in_line(trimmed).url.text;
             return true;
         }
         top->sample_at += line.size + 1;
@@ -89,4 +90,8 @@ bool top_find_sample(list_top *top) {
         }
     }
     return true;
+}
+
+bool top_is_told(const list_top *top) {
+    return top->name != NULL || top->number > 0 || top->delimiter != '\0';
 }

@@ -19,18 +19,22 @@ typedef struct {
 
 typedef struct {
     unread_text text;
-    uint64_t line;    // the number of its first line
-    char delimiter;   // from a sep= line, or NUL
-    const char *name; // --column NAME, or NULL
-    size_t number;    // --column N, or 0
-    hf_span sample;   // the first line with a URL, or with `name`; empty if there is none
-    size_t sample_at; // its offset, or where the search ended
-    bool plain;       // The sample reads well as a line of a plain list.
+    uint64_t line;     // the number of its first line
+    char delimiter;    // from a sep= line, or NUL
+    const char *name;  // --column NAME, or NULL
+    size_t number;     // --column N, or 0
+    hf_span sample;    // the first line with a URL, or with `name`; empty if there is none
+    size_t sample_at;  // its offset, or where the search ended
+    bool plain;        // The sample reads well as a line of a plain list.
+    hf_span plain_url; // what that reading gives
     list_label label;
 } list_top;
 
 // Fills in `sample` and what follows it. Returns false if it needs more bytes.
 bool top_find_sample(list_top *top);
+
+// Whether --column or a sep= line says that this is a table.
+bool top_is_told(const list_top *top);
 
 // For trimmed lines: one that is blank or a comment, and one that is plainly a table's header.
 bool top_ignores(hf_span line);
