@@ -13,7 +13,7 @@ bool cells_may_be_one_url(const table_record *row, size_t from) {
     bool in_query = false;
     for (size_t index = from; index < row->count; index++) {
         const table_cell cell = row->cells[index];
-        if (cell.quoted || (index > from && !in_query && shape_of(cell.text) == SHAPE_URL)) {
+        if (cell.quoted || (index > from && !in_query && shape_is_url(cell.text))) {
             return false;
         }
         in_query = in_query || span_find_any(cell.text, "?=") < cell.text.size;

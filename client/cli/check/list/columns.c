@@ -47,7 +47,7 @@ column_naming columns_naming(hf_span name) {
     if (span_is(name, "url")) {
         return NAMING_URL;
     }
-    if (shape_of(name) == SHAPE_URL || span_has(name, '/')) {
+    if (shape_is_url(name) || span_has(name, '/')) {
         return NAMING_NONE;
     }
     hf_span rest = name;

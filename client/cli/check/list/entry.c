@@ -1,5 +1,6 @@
 #include "client/cli/check/list/entry.h"
 
+#include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/check/text/utf8.h"
@@ -11,7 +12,7 @@ list_entry entry_of_fault(hf_span text, list_fault fault) {
 static bool has_second_url(hf_span text) {
     while (text.size > 0) {
         text = span_after(text, span_find_any(text, " \n") + 1);
-        if (text.size > 0 && shape_of(span_first(text, strlen("https:/"))) == SHAPE_URL) {
+        if (shape_is_url(text)) {
             return true;
         }
     }
@@ -51,34 +52,6 @@ list_entry entry_of_url(hf_span url) {
     return entry_of_cell((table_cell){url, false}, span_of(""));
 }
 
-// Takes off "...", '...' or <...>.
-static table_cell unwrapped(hf_span text) {
-    const char first = text.bytes[0];
-    if (text.size < 2 || (first != '"' && first != '\'' && first != '<') ||
-        text.bytes[text.size - 1] != (first == '<' ? '>' : first)) {
-        return (table_cell){text, false};
-    }
-    const hf_span inside = {text.bytes + 1, text.size - 2};
-    for (size_t at = 0; first == '"' && at < inside.size; at++) {
-        if (span_starts(span_after(inside, at), "\"\"")) {
-            at++;
-        } else if (inside.bytes[at] == '"') {
-            return (table_cell){text, false}; // several quoted cells
-        }
-    }
-    return (table_cell){span_trim(inside), first == '"'};
-}
-
-static hf_span without_comment(hf_span line) {
-    for (size_t at = span_find(line, '#'); at < line.size; at++) {
-        if (at > 0 && line.bytes[at] == '#' &&
-            (line.bytes[at - 1] == ' ' || line.bytes[at - 1] == '\t')) {
-            return span_trim(span_first(line, at));
-        }
-    }
-    return line;
-}
-
 // Whether the line is `host url`, rather than a URL with a space in it.
 static bool is_pair(hf_span first, hf_span second, bool tabbed) {
     const text_shape shape = shape_of(second);
@@ -87,29 +60,47 @@ static bool is_pair(hf_span first, hf_span second, bool tabbed) {
     }
     if (shape_is_host(first)) {
         const bool same_host = span_hash(span_host(first)) == span_hash(span_host(second));
-        return shape != SHAPE_OTHER && (same_host || shape_of(first) != SHAPE_URL);
+        return shape != SHAPE_OTHER && (same_host || !shape_is_url(first));
     }
     // Before a whole URL the host is only a label, so any word will do.
     return shape == SHAPE_URL && !shape_is_link(first) &&
            (tabbed || span_find_any(first, ",;|\"/") == first.size);
 }
 
-list_entry entry_in_line(hf_span line) {
-    line = without_comment(line);
-    const bool tabbed = span_has(line, '\t');
-    hf_span second = line;
-    const hf_span first = span_trim(span_take(&second, tabbed ? '\t' : ' '));
-    second = span_trim(second);
-    if (second.size > 0 && !span_has(second, '\t') &&
-        is_pair(first, unwrapped(second).text, tabbed)) {
-        return entry_of_cell(unwrapped(second), first);
+list_entry entry_of_marked(table_cell cell, hf_span host) {
+    table_cell inner = cell;
+    hf_span target;
+    bool has_other_urls = false;
+    const bool linked = markup_find_link(cell.text, &target, &has_other_urls);
+    if (linked && has_other_urls) {
+        return entry_of_fault(cell.text, LIST_FAULT_SEVERAL_URLS);
     }
-    list_entry entry = entry_of_cell(unwrapped(line), span_of(""));
-    if (tabbed && shape_is_link(first)) {
-        entry = entry_of_fault(line, shape_is_link(second) ? LIST_FAULT_SEVERAL_URLS
-                                                           : LIST_FAULT_EXTRA_CELLS);
-    }
+    inner.text = linked ? target : cell.text;
+    const bool enclosed = linked || markup_unwrap(&inner);
+    list_entry entry = entry_of_cell(inner, host);
+    entry.open_ended = !enclosed;
+    // A bad line is shown as it was written.
+    entry.url = entry.fault == LIST_FAULT_NONE ? entry.url : cell;
     return entry;
+}
+
+list_entry entry_in_line(hf_span line) {
+    line = markup_strip(line);
+    const bool tabbed = span_has(line, '\t');
+    hf_span rest = line;
+    const hf_span first = span_trim(span_take(&rest, tabbed ? '\t' : ' '));
+    const table_cell second = {span_trim(rest), false};
+    table_cell inner = second;
+    markup_unwrap(&inner);
+    if (second.text.size > 0 && !span_has(second.text, '\t') &&
+        is_pair(first, inner.text, tabbed)) {
+        return entry_of_marked(second, first);
+    }
+    if (tabbed && shape_is_link(first)) {
+        return entry_of_fault(line, shape_is_link(second.text) ? LIST_FAULT_SEVERAL_URLS
+                                                               : LIST_FAULT_EXTRA_CELLS);
+    }
+    return entry_of_marked((table_cell){line, false}, span_of(""));
 }
 
 static list_fault fault_in_characters(hf_span text) {

@@ -9,11 +9,13 @@ typedef struct {
     hf_span host; // to put before a path, or empty
     table_cell url;
     bool scheme_missing;
+    bool open_ended; // Only the end of its line ends it.
     list_fault fault;
 } list_entry;
 
 // `host` goes before a path.
 list_entry entry_of_cell(table_cell cell, hf_span host);
+list_entry entry_of_marked(table_cell cell, hf_span host); // The same, less any markup.
 list_entry entry_of_url(hf_span url);
 list_entry entry_of_fault(hf_span text, list_fault fault);
 

@@ -7,4 +7,7 @@
 
 const char *foreign_binary(hf_span start);
 
+// `line` is trimmed. `room` is as for row_read.
+const char *foreign_text(hf_span line, char *room);
+
 #endif

@@ -45,12 +45,13 @@ static void note_header(const list_top *top, size_t header_end, check_message *m
     }
 }
 
-static layout_outcome as_plain(const list_top *top, list_label label, list_layout *layout,
-                               check_message *message) {
+static layout_outcome as_plain(const list_top *top, list_label label, char suspect,
+                               list_layout *layout, check_message *message) {
     *layout = (list_layout){
         .header_end = label.end,
         .has_header = label.end > 0,
         .sure = label.sure,
+        .suspect = suspect,
         .name_hash = span_hash(label.name),
     };
     const size_t at = span_find_any(top->plain_url, ",;|");
@@ -73,7 +74,7 @@ static bool first_may_hold_urls(const table_reading *reading) {
     const hf_span name = record_cell(&reading->header, 0).text;
     const hf_span text = record_cell(&reading->row, 0).text;
     return columns_naming(name) != NAMING_NONE ||
-           (reading->row.count > 1 && (text.size == 0 || shape_of(text) == SHAPE_URL));
+           (reading->row.count > 1 && (text.size == 0 || shape_is_url(text)));
 }
 
 // How many cells a row may have before the end of its URL is in doubt; or 0 if that is unknown.
@@ -95,7 +96,8 @@ static size_t width_for(const list_top *top, const table_reading *reading) {
     if (top_is_told(top) || survey_shows_cells(survey)) {
         return survey->narrowest;
     }
-    return survey->fitting > 0 && !top->plain ? reading->known_width : 0;
+    const bool only_trailing = survey->fitting + survey->lone == survey->rows;
+    return only_trailing || (survey->fitting > 0 && !top->plain) ? reading->known_width : 0;
 }
 
 // A last column takes in a stray delimiter, unless every row has the same cells too many.
@@ -182,9 +184,15 @@ static hf_span url_of(const table_reading *reading) {
     return record_cell(&reading->row, reading->column).text;
 }
 
-// Returns false if it needs more bytes. `rival` is a delimiter that, with no header to go by, does
-// as well as the best and gives another URL; or NUL.
-static bool choose_reading(const list_top *top, table_reading *best, unsigned *merit, char *rival) {
+typedef struct {
+    table_reading best;
+    unsigned merit;
+    char rival;   // With no header to go by, it does as well and gives another URL. Or NUL.
+    char suspect; // as in list_layout
+} delimiter_choice;
+
+// Returns false if it needs more bytes.
+static bool choose_delimiter(const list_top *top, delimiter_choice *choice) {
     const hf_span choices =
         top->delimiter != '\0' ? (hf_span){&top->delimiter, 1} : span_of(TOP_DELIMITERS);
     for (size_t index = 0; index < choices.size; index++) {
@@ -192,39 +200,38 @@ static bool choose_reading(const list_top *top, table_reading *best, unsigned *m
         if (!reading_make(top, choices.bytes[index], &reading)) {
             return false;
         }
-        const unsigned its_merit = reading_merit(top, &reading);
-        if (index == 0 || its_merit > *merit) {
-            *best = reading;
-            *merit = its_merit;
-            *rival = '\0';
-        } else if (its_merit == *merit && reading.header.count == 0 && reading.row.count > 1 &&
-                   !span_equals(url_of(&reading), url_of(best))) {
-            *rival = reading.delimiter;
+        if (reading.header_doubted) {
+            choice->suspect = reading.delimiter;
+        }
+        const unsigned merit = reading_merit(top, &reading);
+        if (index == 0 || merit > choice->merit) {
+            choice->best = reading;
+            choice->merit = merit;
+            choice->rival = '\0';
+        } else if (merit == choice->merit && reading.header.count == 0 && reading.row.count > 1 &&
+                   !span_equals(url_of(&reading), url_of(&choice->best))) {
+            choice->rival = reading.delimiter;
         }
     }
     return true;
 }
 
-static layout_outcome settle(const list_top *top, list_layout *layout, check_message *message) {
-    table_reading best;
-    unsigned merit = 0;
-    char rival = '\0';
-    if (!choose_reading(top, &best, &merit, &rival)) {
-        return LAYOUT_MORE;
-    }
+static layout_outcome settle(const list_top *top, const delimiter_choice *choice,
+                             list_layout *layout, check_message *message) {
+    const table_reading *const best = &choice->best;
     if (top->name != NULL) {
         // With a single column there is nothing to split, and a comma belongs to the URL.
-        const bool single = top->delimiter == '\0' && best.header.count == 1 && best.column == 0;
-        const list_label label = {record_cell(&best.header, 0).text, best.header_end, true};
-        return single ? as_plain(top, label, layout, message)
-                      : as_table(top, &best, layout, message);
+        const bool single = top->delimiter == '\0' && best->header.count == 1 && best->column == 0;
+        const list_label label = {record_cell(&best->header, 0).text, best->header_end, true};
+        return single ? as_plain(top, label, '\0', layout, message)
+                      : as_table(top, best, layout, message);
     }
-    const bool blank = best.header.count + best.row.count == 0 && top->number == 0;
-    if (merit == 0 || blank || is_labelled(top, &best)) {
-        return as_plain(top, top->label, layout, message);
+    const bool blank = best->header.count + best->row.count == 0 && top->number == 0;
+    if (choice->merit == 0 || blank || is_labelled(top, best)) {
+        return as_plain(top, top->label, choice->suspect, layout, message);
     }
-    return rival != '\0' ? doubt_the_delimiter(top, best.delimiter, rival, message)
-                         : as_table(top, &best, layout, message);
+    return choice->rival != '\0' ? doubt_the_delimiter(top, best->delimiter, choice->rival, message)
+                                 : as_table(top, best, layout, message);
 }
 
 layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_layout *layout,
@@ -239,11 +246,14 @@ layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_l
     uint64_t number = 0;
     if (hints->column != NULL && span_number(span_of(hints->column), SIZE_MAX, &number)) {
         if (number == 0) {
-            *layout = (list_layout){.sure = true};
+            *layout = (list_layout){.sure = true, .whole_lines = true};
             return LAYOUT_FOUND;
         }
         top.name = NULL;
         top.number = (size_t)number;
     }
-    return top_find_sample(&top) ? settle(&top, layout, message) : LAYOUT_MORE;
+    delimiter_choice choice = {0};
+    return top_find_sample(&top) && choose_delimiter(&top, &choice)
+               ? settle(&top, &choice, layout, message)
+               : LAYOUT_MORE;
 }

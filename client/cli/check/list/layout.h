@@ -8,6 +8,7 @@
 
 typedef struct {
     char delimiter; // NUL in a plain list
+    char suspect; // In a plain list, the delimiter of a line above it that may be a header; or NUL.
     size_t url_column;
     size_t host_column; // or NO_COLUMN
     size_t width;
@@ -16,6 +17,7 @@ typedef struct {
     bool joins; // The URL column is the last, and takes in the cells of a row that is too wide.
     bool other_urls;    // The first column is not the one to read, but may hold URLs too.
     bool sure;          // A header or the user named the column.
+    bool whole_lines;   // --column 0: each line is a URL to its end.
     uint64_t name_hash; // of the URL column's name, to know the header if it comes again
 } list_layout;
 

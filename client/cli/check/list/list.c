@@ -1,6 +1,8 @@
 #include "client/cli/check/list/list.h"
 
+#include "client/cli/check/list/ending.h"
 #include "client/cli/check/list/foreign.h"
+#include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/recheck.h"
 #include "client/cli/check/list/table_row.h"
 #include "client/cli/check/list/top.h"
@@ -40,6 +42,9 @@ struct check_list {
     uint64_t items;     // so far
     layout_hints hints; // `line` is where the layout was last looked for
     list_layout layout;
+    // A row that was given up had quotes that ran on to this line. Before it, no row may span
+    // lines, or each could scan the same 64 KiB again.
+    uint64_t tangled_until;
     recheck_state recheck;
     check_message message;
     size_t start;
@@ -124,6 +129,11 @@ static void pass(check_list *list, size_t size, size_t lines) {
     list->line += lines;
 }
 
+static list_event skip_line(check_list *list, hf_span line) {
+    pass(list, line.size + 1, 1);
+    return LIST_AGAIN;
+}
+
 static list_event wait_for_bytes(check_list *list) {
     list->waiting = true;
     return LIST_MORE;
@@ -169,6 +179,7 @@ static list_event yield(check_list *list, list_entry entry, size_t size, size_t 
     if (list->line > UINT32_MAX) {
         return fail_with(list, "the list has more than 4,294,967,295 lines");
     }
+    entry.fault = ending_fault(&entry, &list->layout);
     entry_to_item(&entry, list->url, item);
     item->line = (uint32_t)list->line;
     list->items++;
@@ -210,14 +221,12 @@ static bool read_separator(check_list *list, hf_span line) {
 
 static list_event read_layout(check_list *list, hf_span line) {
     if (top_ignores(span_trim(line)) || read_separator(list, line)) {
-        pass(list, line.size + 1, 1);
-        return LIST_AGAIN;
+        return skip_line(list, line);
     }
-    // Results in CSV are a table like any other.
-    row_format format = FORMAT_CSV;
-    if (list->options.column == NULL &&
-        row_format_detect(span_trim(line), list->row_room, &format) && format != FORMAT_CSV) {
-        return fail_with(list, "this is a result file; --recheck checks its unknown rows again");
+    const char *const refusal =
+        list->options.column == NULL ? foreign_text(span_trim(line), list->row_room) : NULL;
+    if (refusal != NULL) {
+        return fail_with(list, refusal);
     }
     list->hints.line = list->line;
     const layout_outcome outcome =
@@ -232,46 +241,60 @@ static list_event read_layout(check_list *list, hf_span line) {
     return list->message.text[0] != '\0' ? LIST_NOTICE : LIST_AGAIN;
 }
 
-static list_event read_row(check_list *list, hf_span line, list_item *item) {
-    const hf_span text = span_trim(line);
-    const bool is_table = list->layout.delimiter != '\0';
-    const bool hashed = span_starts(text, "#");
-    // In a table, #12 may be the first cell of a row.
-    if (text.size == 0 || (hashed && (!is_table || span_starts(text, "# ")))) {
-        pass(list, line.size + 1, 1);
-        return LIST_AGAIN;
+static bool is_late_header(const check_list *list, hf_span text) {
+    const list_layout *const layout = &list->layout;
+    return !layout->sure && list->items < LATE_HEADER_ITEMS && list->line > list->hints.line &&
+           (layout->delimiter == '\0' || !layout->has_header) &&
+           entry_in_line(text).fault != LIST_FAULT_NONE && top_is_header(text);
+}
+
+static list_event read_plain_line(check_list *list, hf_span line, hf_span text, list_item *item) {
+    if (span_starts(text, "#")) {
+        return skip_line(list, line);
     }
-    if (!list->layout.sure && list->items < LATE_HEADER_ITEMS && list->line > list->hints.line &&
-        entry_in_line(text).fault != LIST_FAULT_NONE && top_is_header(text) &&
-        (!is_table || !list->layout.has_header)) {
-        list->stage = STAGE_LAYOUT;
-        return LIST_AGAIN;
-    }
-    if (!is_table) {
-        const list_entry entry = entry_in_line(text);
-        if (entry.fault != LIST_FAULT_NONE && layout_repeats_header(&list->layout, text)) {
-            pass(list, line.size + 1, 1);
-            return LIST_AGAIN;
-        }
-        return yield(list, entry, line.size + 1, 1, item);
-    }
+    const list_entry entry = entry_in_line(text);
+    return entry.fault != LIST_FAULT_NONE && layout_repeats_header(&list->layout, text)
+               ? skip_line(list, line)
+               : yield(list, entry, line.size + 1, 1, item);
+}
+
+static list_event read_table_row(check_list *list, hf_span line, hf_span text, list_item *item) {
+    const unread_text alone = {{line.bytes, line.size + 1}, true};
     table_record row;
-    const unread_outcome outcome = unread_record(unread(list), list->layout.delimiter, &row);
+    const unread_outcome outcome = unread_record(
+        list->line < list->tangled_until ? alone : unread(list), list->layout.delimiter, &row);
     if (outcome == UNREAD_MORE) {
         return wait_for_bytes(list);
     }
     list_entry entry = entry_of_fault(text, LIST_FAULT_QUOTES);
-    const bool whole = outcome == UNREAD_WHOLE;
-    const bool wanted = !whole || table_row_entry(&row, text, &list->layout, &entry);
-    if (!whole || (hashed && entry.fault != LIST_FAULT_NONE)) {
-        row.size = line.size + 1;
-        row.lines = 1;
+    const bool wanted =
+        outcome != UNREAD_WHOLE || table_row_entry(&row, text, &list->layout, &entry);
+    // #12 is a first cell if its row has a URL.
+    const bool is_comment = span_starts(text, "#") && entry.fault != LIST_FAULT_NONE;
+    if (outcome != UNREAD_WHOLE || is_comment) {
+        if (row.lines > 1) {
+            list->tangled_until = list->line + row.lines - 1;
+        }
+        return is_comment ? skip_line(list, line) : yield(list, entry, line.size + 1, 1, item);
     }
-    if (!wanted || (hashed && entry.fault != LIST_FAULT_NONE)) {
+    if (!wanted) {
         pass(list, row.size, row.lines);
         return LIST_AGAIN;
     }
     return yield(list, entry, row.size, row.lines, item);
+}
+
+static list_event read_row(check_list *list, hf_span line, list_item *item) {
+    const hf_span text = span_trim(line);
+    if (text.size == 0 || span_starts(text, "# ") || markup_is_decoration(text)) {
+        return skip_line(list, line);
+    }
+    if (is_late_header(list, text) && !top_ignores(text)) {
+        list->stage = STAGE_LAYOUT;
+        return LIST_AGAIN;
+    }
+    return list->layout.delimiter == '\0' ? read_plain_line(list, line, text, item)
+                                          : read_table_row(list, line, text, item);
 }
 
 static list_event discard(check_list *list) {

@@ -20,21 +20,28 @@ static size_t header_rank(const list_top *top, const table_record *record) {
     return 2 * filled + (naming == NAMING_MENTIONS);
 }
 
-// Whether the would-be header is a sentence above a plain list, such as "Links, March".
-static bool is_prose(const list_top *top, const table_reading *reading, hf_span line) {
-    const column_naming naming = columns_best_naming(&reading->header);
-    if (!top->plain || naming == NAMING_URL) {
-        return false;
+static bool has_spaced(hf_span line, char delimiter) {
+    const char spaced[] = {delimiter, ' '};
+    return memmem(line.bytes, line.size, spaced, sizeof spaced) != NULL;
+}
+
+// Drops a would-be header that is a sentence above a plain list, such as "Links, March", or may be.
+static void drop_prose(const list_top *top, hf_span line, table_reading *reading) {
+    const table_record *const header = &reading->header;
+    const column_naming naming = columns_best_naming(header);
+    if (!top->plain || header->count == 0 || naming == NAMING_URL) {
+        return;
     }
     // In "not,a url" above a lone URL, the one name that could be a column's has no cell.
-    if (naming == NAMING_MENTIONS && reading->row.count == 1 &&
-        columns_naming(reading->header.cells[0].text) == NAMING_NONE) {
-        return true;
+    const bool misplaced = naming == NAMING_MENTIONS && reading->row.count == 1 &&
+                           columns_naming(header->cells[0].text) == NAMING_NONE;
+    const bool sentence =
+        has_spaced(line, reading->delimiter) && !has_spaced(top->sample, reading->delimiter);
+    const bool misfit = naming == NAMING_NONE && header->count != reading->row.count;
+    if (misplaced || sentence || misfit) {
+        reading->header_end = reading->header.count = 0;
+        reading->header_doubted = !sentence;
     }
-    const char spaced[] = {reading->delimiter, ' '};
-    return (naming == NAMING_NONE && reading->header.count != reading->row.count) ||
-           (memmem(line.bytes, line.size, spaced, sizeof spaced) != NULL &&
-            memmem(top->sample.bytes, top->sample.size, spaced, sizeof spaced) == NULL);
 }
 
 // Returns false if it needs more bytes.
@@ -66,9 +73,7 @@ static bool find_header_and_row(const list_top *top, table_reading *reading) {
             reading->header_end = at;
         }
     }
-    if (reading->header.count > 0 && is_prose(top, reading, header_line)) {
-        reading->header_end = reading->header.count = 0;
-    }
+    drop_prose(top, header_line, reading);
     return true;
 }
 
@@ -113,6 +118,7 @@ static bool header_vouches(const list_top *top, const table_reading *reading) {
 
 bool reading_make(const list_top *top, char delimiter, table_reading *reading) {
     reading->delimiter = delimiter;
+    reading->header_doubted = false;
     reading->survey = (table_survey){0};
     if (!find_header_and_row(top, reading)) {
         return false;

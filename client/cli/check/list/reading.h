@@ -10,6 +10,7 @@ typedef struct {
     char delimiter;
     size_t header_end;
     table_record header;
+    bool header_doubted;     // A line above might be one, but does not match the row.
     table_record row;        // covers the sample
     size_t column;           // or NO_COLUMN
     check_message complaint; // why there is no column

@@ -75,9 +75,16 @@ static size_t scheme_size(hf_span text) {
                : 0;
 }
 
+bool shape_is_url(hf_span text) {
+    if (text.size <= strlen("http:") || (text.bytes[0] != 'h' && text.bytes[0] != 'H')) {
+        return false;
+    }
+    const hf_span scheme = span_first(text, scheme_size(span_first(text, strlen("https:/"))));
+    return span_is(scheme, "https") || span_is(scheme, "http");
+}
+
 text_shape shape_of(hf_span text) {
-    const hf_span scheme = span_first(text, scheme_size(text));
-    if (span_is(scheme, "https") || span_is(scheme, "http")) {
+    if (shape_is_url(text)) {
         return SHAPE_URL;
     }
     if (span_skip(&text, "//")) {
@@ -89,8 +96,8 @@ text_shape shape_of(hf_span text) {
     if (starts_with_host(text)) {
         return SHAPE_SCHEMELESS;
     }
-    return scheme.size > 0 && !isdigit((uint8_t)text.bytes[scheme.size + 1]) ? SHAPE_FOREIGN
-                                                                             : SHAPE_OTHER;
+    const size_t colon = scheme_size(text);
+    return colon > 0 && !isdigit((uint8_t)text.bytes[colon + 1]) ? SHAPE_FOREIGN : SHAPE_OTHER;
 }
 
 bool shape_is_link(hf_span text) {

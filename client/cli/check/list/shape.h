@@ -14,6 +14,9 @@ typedef enum {
 
 text_shape shape_of(hf_span text);
 
+// Whether that is SHAPE_URL. It looks only at the first few bytes.
+bool shape_is_url(hf_span text);
+
 // A URL, with or without a scheme, whose host has not run on into another cell.
 bool shape_is_link(hf_span text);
 

@@ -6,10 +6,10 @@
 #include "client/cli/check/list/top.h"
 #include "client/cli/check/text/span.h"
 
-// A URL seldom goes on with a delimiter after a slash, or with a delimiter and then several words.
-// A blank right after the delimiter says nothing: "Washington, D.C.".
+// A URL seldom goes on with a delimiter after a slash, with a bare delimiter, or with one and then
+// several words. A blank right after the delimiter says nothing: "Washington, D.C.".
 static bool likely_ends(table_cell url, table_cell next) {
-    return span_ends(url.text, '/') ||
+    return span_ends(url.text, '/') || next.text.size == 0 ||
            (span_has(next.text, ' ') && next.text.bytes == url.text.bytes + url.text.size + 1);
 }
 
@@ -50,9 +50,14 @@ bool survey_take(unread_text text, char delimiter, size_t column, size_t width,
             return false;
         }
         at += outcome == UNREAD_WHOLE ? row.size : line.size + 1;
-        if (outcome == UNREAD_WHOLE) {
-            count_row(&row, column, width, survey);
+        if (outcome != UNREAD_WHOLE) {
+            continue;
         }
+        if (!shape_is_link(record_cell(&row, column).text) && top_is_header(span_trim(line))) {
+            *survey = (table_survey){0}; // Those were titles.
+            break;
+        }
+        count_row(&row, column, width, survey);
         if (survey->rows > 0 && survey_mostly_fits(survey)) {
             break;
         }
@@ -65,6 +70,5 @@ bool survey_mostly_fits(const table_survey *survey) {
 }
 
 bool survey_shows_cells(const table_survey *survey) {
-    return survey->fitting == 0 &&
-           (survey->closed > 0 || survey->likely > 1 || survey->lone == survey->rows);
+    return survey->fitting == 0 && (survey->closed > 0 || survey->likely > 1);
 }

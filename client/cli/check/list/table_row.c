@@ -12,8 +12,7 @@ static bool read_as_line(const table_record *row, hf_span line, const list_layou
     }
     const bool left_empty =
         layout->url_column < row->count && row->cells[layout->url_column].text.size == 0;
-    if (row->count > 1 &&
-        (left_empty || shape_of(line) != SHAPE_URL || !cells_may_be_one_url(row, 0))) {
+    if (row->count > 1 && (left_empty || !shape_is_url(line) || !cells_may_be_one_url(row, 0))) {
         return false;
     }
     const list_entry whole = entry_in_line(line);
@@ -33,8 +32,8 @@ static bool is_in_doubt(const table_record *row, const list_layout *layout) {
     }
     // As in: Acme, acme.example,https://acme.example/a
     const bool moved = column > 0 && record_filled(row, layout->width) > 0 &&
-                       shape_of(row->cells[column].text) != SHAPE_URL &&
-                       shape_of(row->cells[column + 1].text) == SHAPE_URL;
+                       !shape_is_url(row->cells[column].text) &&
+                       shape_is_url(row->cells[column + 1].text);
     return moved || !cells_close_url(row, column);
 }
 
@@ -48,6 +47,9 @@ bool table_row_entry(const table_record *row, hf_span line, const list_layout *l
         return read_as_line(row, line, layout, entry) || record_filled(row, 0) > 0;
     }
     *entry = entry_of_cell(cell, host);
+    if (entry->fault == LIST_FAULT_NOT_A_URL) {
+        *entry = entry_of_marked(cell, host);
+    }
     if (entry->fault != LIST_FAULT_NONE) {
         return read_as_line(row, line, layout, entry) || !layout_repeats_header(layout, cell.text);
     }
@@ -59,6 +61,7 @@ bool table_row_entry(const table_record *row, hf_span line, const list_layout *l
         *entry = layout->joins && cells_may_be_one_url(row, column)
                      ? entry_of_cell(cells_joined(row, column), host)
                      : entry_of_fault(line, LIST_FAULT_EXTRA_CELLS);
+        entry->open_ended = true;
     }
     return true;
 }

@@ -2,12 +2,13 @@
 
 #include "client/cli/check/list/columns.h"
 #include "client/cli/check/list/entry.h"
+#include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
 
 bool top_ignores(hf_span line) {
     // A table's first column may be called #.
-    return line.size == 0 ||
+    return line.size == 0 || markup_is_decoration(line) ||
            (line.bytes[0] == '#' && span_find_any(span_first(line, 2), ",;\t") != 1);
 }
 
@@ -33,7 +34,7 @@ bool top_is_header(hf_span line) {
     size_t count = 0;
     for (; line.size > 0; count++) {
         const hf_span piece = take_piece(&line);
-        if (shape_of(piece) == SHAPE_URL) {
+        if (shape_is_url(piece)) {
             return false;
         }
         named = named || columns_naming(piece) >= NAMING_SYNONYM;
@@ -52,7 +53,7 @@ static bool is_sample(const list_top *top, hf_span line) {
     for (hf_span rest = line; rest.size > 0;) {
         const hf_span piece =
             stated != '\0' ? top_unquoted(span_take(&rest, stated)) : take_piece(&rest);
-        if (top->name != NULL ? span_is(piece, top->name) : shape_of(piece) == SHAPE_URL) {
+        if (top->name != NULL ? span_is(piece, top->name) : shape_is_url(piece)) {
             return true;
         }
         if (top->name == NULL && columns_naming(piece) == NAMING_URL && !found) {

@@ -36,7 +36,7 @@ bool top_find_sample(list_top *top);
 // Whether --column or a sep= line says that this is a table.
 bool top_is_told(const list_top *top);
 
-// For trimmed lines: one that is blank or a comment, and one that is plainly a table's header.
+// For trimmed lines: one that is blank, a comment or a rule, and one that is plainly a header.
 bool top_ignores(hf_span line);
 bool top_is_header(hf_span line);
 
