@@ -6,6 +6,7 @@
 #include <ctype.h>
 
 enum {
+    LONGEST_NAME = 200,
     MOST_LISTED = 12,
     MOST_HEADING_WORDS = 3,
 };
@@ -47,7 +48,7 @@ column_naming columns_naming(hf_span name) {
     if (span_is(name, "url")) {
         return NAMING_URL;
     }
-    if (shape_is_url(name) || span_has(name, '/')) {
+    if (name.size > LONGEST_NAME || shape_is_url(name) || span_has(name, '/')) {
         return NAMING_NONE;
     }
     hf_span rest = name;
@@ -83,7 +84,8 @@ bool columns_is_heading(hf_span name) {
     static const char *const remark_words[] = {"a",     "an",   "the", "this",    "is",
                                                "no",    "not",  "bad", "invalid", "missing",
                                                "error", "here", NULL};
-    if (shape_of(name) != SHAPE_OTHER || span_find_any(name, ",;|\t./@<!?") < name.size) {
+    if (name.size > LONGEST_NAME || shape_of(name) != SHAPE_OTHER ||
+        span_find_any(name, ",;|\t./@<!?") < name.size) {
         return false;
     }
     bool named = columns_naming(name) != NAMING_NONE;

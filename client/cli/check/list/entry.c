@@ -9,14 +9,11 @@ list_entry entry_of_fault(hf_span text, list_fault fault) {
     return (list_entry){.host = span_of(""), .url = {text, false}, .fault = fault};
 }
 
-static bool has_second_url(hf_span text) {
-    while (text.size > 0) {
-        text = span_after(text, span_find_any(text, " \n") + 1);
-        if (shape_is_url(text)) {
-            return true;
-        }
-    }
-    return false;
+static bool has_url_after(hf_span text, char separator) {
+    do {
+        span_take(&text, separator);
+    } while (text.size > 0 && !shape_is_url(text));
+    return text.size > 0;
 }
 
 list_entry entry_of_cell(table_cell cell, hf_span host) {
@@ -44,7 +41,8 @@ list_entry entry_of_cell(table_cell cell, hf_span host) {
         entry.fault = LIST_FAULT_NOT_A_URL;
         return entry;
     }
-    entry.fault = has_second_url(cell.text) ? LIST_FAULT_SEVERAL_URLS : LIST_FAULT_NONE;
+    const bool several = has_url_after(cell.text, ' ') || has_url_after(cell.text, '\n');
+    entry.fault = several ? LIST_FAULT_SEVERAL_URLS : LIST_FAULT_NONE;
     return entry;
 }
 
