@@ -1,5 +1,5 @@
 // Reads any bytes as a list, whole and in pieces. The first byte picks the options and the pieces.
-// It can also make each 0x01 a long run, so that a small input reaches the limit on a line's size.
+// In a few inputs each 0x01 is a long run, so that a small one reaches the limit on a line's size.
 #include "client/cli/check/list/list.h"
 #include "client/cli/check/results/safe_text.h"
 #include "client/cli/check/text/span.h"
@@ -11,7 +11,7 @@ enum {
     RUN_BYTE = 0x01,
     RUN_SIZE = LIST_LONGEST_LINE / 2 - 8,
     MOST_RUNS = 5,
-    FIRST_WITH_RUNS = 0xf8, // Long inputs are slow, so few should be.
+    INPUTS_FOR_EACH_LONG = 64,
 };
 
 static uint64_t mix(uint64_t hash, hf_span bytes, uint64_t number) {
@@ -86,7 +86,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size == 0) {
         return 0;
     }
-    const size_t most_runs = data[0] >= FIRST_WITH_RUNS ? MOST_RUNS : 0;
+    // Long inputs are slow. Were they marked by a byte, every mutant of one would be long too.
+    const uint64_t hash = mix(0, (hf_span){(const char *)data, size}, 0) >> 32;
+    const size_t most_runs = hash % INPUTS_FOR_EACH_LONG == 0 ? MOST_RUNS : 0;
     char *const bytes = malloc(size + most_runs * RUN_SIZE);
     size_t used = 0;
     for (size_t at = 1, runs = 0; at < size; at++) {
