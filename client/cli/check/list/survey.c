@@ -28,8 +28,10 @@ static void count_row(const table_record *row, size_t column, size_t width, tabl
         survey->narrowest = row->count;
     }
     survey->widest = row->count > survey->widest ? row->count : survey->widest;
-    survey->closed += cells_close_url(row, column) || !cells_may_be_one_url(row, column);
-    survey->likely += likely_ends(url, record_cell(row, column + 1));
+    const table_cell next = record_cell(row, column + 1);
+    survey->closed +=
+        cells_close_url(row, column) || (!span_has(url.text, '=') && shape_is_url(next.text));
+    survey->likely += likely_ends(url, next);
     survey->padded += row->cells[row->count - 1].text.size == 0;
     survey->lone += record_filled(row, column + 1) == 0;
 }
