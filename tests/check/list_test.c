@@ -166,6 +166,8 @@ static const list_case cases[] = {
     {"Links;March\n" A "x;id=1\n", "2:" A "x", "column 1", NULL},
     {A "a,,\n" A "b,,\n" A "x,y,,\n", "1:" A "a 2:" A "b 3:!extra-cells", "column 1", NULL},
     {A "@1,2,\"Home\"\n" A "@3,4,\"Shop\"\n", "FAILED", "the ',' before \"2\"", NULL},
+    {"1\t" A "a\t\n2\t" A "b\tHome\n", "1:" A "a 2:" A "b", "split at tabs", NULL},
+    {"\t\t" A "a\n\t" A "b\n", "1:" A "a 2:" A "b", NULL, NULL},
     {"Seite,Titel\n" A "a\n" A "b,Start\n" A "c;d\n", "1:!not-a-url 2:" A "a 3:!unclear-end 4:" A "c;d", NULL, NULL},
     {"Crawl of," A "a,2024\n\nurl,n\n" B ",1\n", "1:!extra-cells 4:" B, "header on line 3", NULL},
     // A single column

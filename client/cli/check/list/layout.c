@@ -8,10 +8,6 @@
 
 #include <inttypes.h>
 
-enum {
-    FEWEST_PADDED_ROWS = 3,
-};
-
 bool layout_repeats_header(const list_layout *layout, hf_span text) {
     return layout->has_header && span_hash(top_unquoted(text)) == layout->name_hash;
 }
@@ -77,38 +73,6 @@ static bool first_may_hold_urls(const table_reading *reading) {
            (reading->row.count > 1 && (text.size == 0 || shape_is_url(text)));
 }
 
-// How many cells a row may have before the end of its URL is in doubt; or 0 if that is unknown.
-static size_t width_for(const list_top *top, const table_reading *reading) {
-    const table_survey *const survey = &reading->survey;
-    const size_t named = reading->header.count;
-    if (survey->narrowest == 0) {
-        return reading->known_width > named ? reading->known_width : named;
-    }
-    if (reading->column < named) {
-        // Some programs end each row with a delimiter, but not the header.
-        const bool padded = survey->padded == survey->rows && survey->narrowest > named &&
-                            reading->column + 1 < named &&
-                            (survey->rows >= FEWEST_PADDED_ROWS || survey_shows_cells(survey));
-        return padded                       ? survey->narrowest
-               : survey_mostly_fits(survey) ? reading->known_width
-                                            : named;
-    }
-    if (top_is_told(top) || survey_shows_cells(survey)) {
-        return survey->narrowest;
-    }
-    const bool only_trailing = survey->fitting + survey->lone == survey->rows;
-    return only_trailing || (survey->fitting > 0 && !top->plain) ? reading->known_width : 0;
-}
-
-// A last column takes in a stray delimiter, unless every row has the same cells too many.
-static bool joins(const table_reading *reading) {
-    const table_survey *const survey = &reading->survey;
-    const bool unnamed_column = survey->fitting == 0 && survey->rows > 1 &&
-                                survey->narrowest == survey->widest &&
-                                survey->padded < survey->rows;
-    return reading->column + 1 == reading->header.count && !unnamed_column;
-}
-
 static void start_doubt(const list_top *top, check_message *message) {
     message_set(message, "cannot tell where the URL on line %" PRIu64 " ends: ",
                 line_at(top, top->sample_at));
@@ -149,10 +113,10 @@ static layout_outcome as_table(const list_top *top, const table_reading *reading
         .delimiter = reading->delimiter,
         .url_column = column,
         .host_column = columns_host(header, &reading->row, column),
-        .width = width_for(top, reading),
+        .width = reading_width(top, reading),
         .header_end = header->count > 0 ? reading->header_end : top->label.end,
         .has_header = header->count > 0,
-        .joins = joins(reading),
+        .joins = reading_joins(reading),
         .other_urls = column > 0 && first_may_hold_urls(reading),
         .sure = top->name != NULL || columns_naming(name) >= NAMING_SYNONYM,
         .name_hash = span_hash(name),
@@ -228,7 +192,8 @@ static layout_outcome settle(const list_top *top, const delimiter_choice *choice
     }
     const bool blank = best->header.count + best->row.count == 0 && top->number == 0;
     if (choice->merit == 0 || blank || is_labelled(top, best)) {
-        return as_plain(top, top->label, choice->suspect, layout, message);
+        const char suspect = (char)(top->label.sure ? '\0' : choice->suspect);
+        return as_plain(top, top->label, suspect, layout, message);
     }
     return choice->rival != '\0' ? doubt_the_delimiter(top, best->delimiter, choice->rival, message)
                                  : as_table(top, best, layout, message);

@@ -5,6 +5,10 @@
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
 
+enum {
+    FEWEST_PADDED_ROWS = 3,
+};
+
 // A title, or a row that lacks its URL, ranks below the header. Zero is no header at all.
 static size_t header_rank(const list_top *top, const table_record *record) {
     const column_naming naming = columns_best_naming(record);
@@ -79,8 +83,11 @@ static bool find_header_and_row(const list_top *top, table_reading *reading) {
 
 // Whether the sample could as well be a line of a plain list.
 static bool may_be_plain(const list_top *top, const table_reading *reading) {
+    const table_record *const row = &reading->row;
+    // Tabs may indent a line, or part a pair.
     return top->plain && reading->header.count == 0 &&
-           (reading->delimiter == '\t' || cells_may_be_one_url(&reading->row, 0));
+           (reading->delimiter == '\t' ? row->count < 3 || row->cells[0].text.size == 0
+                                       : cells_may_be_one_url(row, 0));
 }
 
 static size_t column_for(const list_top *top, const table_reading *reading,
@@ -171,4 +178,39 @@ unsigned reading_merit(const list_top *top, const table_reading *reading) {
         merit = 2 * merit + evidence[index];
     }
     return merit;
+}
+
+// Some programs end each row with a delimiter, but not the header.
+static bool is_padded(const table_reading *reading) {
+    const table_survey *const survey = &reading->survey;
+    return survey->padded == survey->rows && survey->narrowest > reading->header.count &&
+           reading->column + 1 < reading->header.count &&
+           (survey->rows >= FEWEST_PADDED_ROWS || survey_shows_cells(survey));
+}
+
+size_t reading_width(const list_top *top, const table_reading *reading) {
+    const table_survey *const survey = &reading->survey;
+    if (is_padded(reading)) {
+        return survey->narrowest;
+    }
+    if (survey->narrowest == 0) {
+        return reading->known_width > reading->header.count ? reading->known_width
+                                                            : reading->header.count;
+    }
+    if (reading->column < reading->header.count) {
+        return survey_mostly_fits(survey) ? reading->known_width : reading->header.count;
+    }
+    if (top_is_told(top) || survey_shows_cells(survey)) {
+        return survey->narrowest;
+    }
+    const bool only_trailing = survey->fitting + survey->lone == survey->rows;
+    return only_trailing || (survey->fitting > 0 && !top->plain) ? reading->known_width : 0;
+}
+
+bool reading_joins(const table_reading *reading) {
+    const table_survey *const survey = &reading->survey;
+    const bool unnamed_column = survey->fitting == 0 && survey->rows > 1 &&
+                                survey->narrowest == survey->widest &&
+                                survey->padded < survey->rows;
+    return reading->column + 1 == reading->header.count && !unnamed_column;
 }

@@ -24,4 +24,10 @@ bool reading_make(const list_top *top, char delimiter, table_reading *reading);
 // How well this delimiter explains the top. Zero is not at all.
 unsigned reading_merit(const list_top *top, const table_reading *reading);
 
+// How many cells a row may have before the end of its URL is in doubt; or 0 if that is unknown.
+size_t reading_width(const list_top *top, const table_reading *reading);
+
+// A last column takes in a stray delimiter, unless every row has the same cells too many.
+bool reading_joins(const table_reading *reading);
+
 #endif
