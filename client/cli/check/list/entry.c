@@ -1,5 +1,6 @@
 #include "client/cli/check/list/entry.h"
 
+#include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/check/text/utf8.h"
@@ -8,17 +9,14 @@ list_entry entry_of_fault(hf_span text, list_fault fault) {
     return (list_entry){.host = span_of(""), .url = {text, false}, .fault = fault};
 }
 
-static bool has_second_url(hf_span text) {
-    while (text.size > 0) {
-        text = span_after(text, span_find_any(text, " \n") + 1);
-        if (text.size > 0 && shape_of(span_first(text, strlen("https:/"))) == SHAPE_URL) {
-            return true;
-        }
-    }
-    return false;
+static bool has_url_after(hf_span text, char separator) {
+    do {
+        span_take(&text, separator);
+    } while (text.size > 0 && !shape_is_url(text));
+    return text.size > 0;
 }
 
-static list_entry entry_of_cell(table_cell cell, hf_span host) {
+list_entry entry_of_cell(table_cell cell, hf_span host) {
     list_entry entry = {.host = span_of(""), .url = cell};
     switch (shape_of(cell.text)) {
     case SHAPE_URL:
@@ -43,40 +41,13 @@ static list_entry entry_of_cell(table_cell cell, hf_span host) {
         entry.fault = LIST_FAULT_NOT_A_URL;
         return entry;
     }
-    entry.fault = has_second_url(cell.text) ? LIST_FAULT_SEVERAL_URLS : LIST_FAULT_NONE;
+    const bool several = has_url_after(cell.text, ' ') || has_url_after(cell.text, '\n');
+    entry.fault = several ? LIST_FAULT_SEVERAL_URLS : LIST_FAULT_NONE;
     return entry;
 }
 
 list_entry entry_of_url(hf_span url) {
     return entry_of_cell((table_cell){url, false}, span_of(""));
-}
-
-// Takes off "...", '...' or <...>.
-static table_cell unwrapped(hf_span text) {
-    const char first = text.bytes[0];
-    if (text.size < 2 || (first != '"' && first != '\'' && first != '<') ||
-        text.bytes[text.size - 1] != (first == '<' ? '>' : first)) {
-        return (table_cell){text, false};
-    }
-    const hf_span inside = {text.bytes + 1, text.size - 2};
-    for (size_t at = 0; first == '"' && at < inside.size; at++) {
-        if (span_starts(span_after(inside, at), "\"\"")) {
-            at++;
-        } else if (inside.bytes[at] == '"') {
-            return (table_cell){text, false}; // several quoted cells
-        }
-    }
-    return (table_cell){span_trim(inside), first == '"'};
-}
-
-static hf_span without_comment(hf_span line) {
-    for (size_t at = span_find(line, '#'); at < line.size; at++) {
-        if (at > 0 && line.bytes[at] == '#' &&
-            (line.bytes[at - 1] == ' ' || line.bytes[at - 1] == '\t')) {
-            return span_trim(span_first(line, at));
-        }
-    }
-    return line;
 }
 
 // Whether the line is `host url`, rather than a URL with a space in it.
@@ -87,109 +58,47 @@ static bool is_pair(hf_span first, hf_span second, bool tabbed) {
     }
     if (shape_is_host(first)) {
         const bool same_host = span_hash(span_host(first)) == span_hash(span_host(second));
-        return shape != SHAPE_OTHER && (same_host || shape_of(first) != SHAPE_URL);
+        return shape != SHAPE_OTHER && (same_host || !shape_is_url(first));
     }
     // Before a whole URL the host is only a label, so any word will do.
     return shape == SHAPE_URL && !shape_is_link(first) &&
            (tabbed || span_find_any(first, ",;|\"/") == first.size);
 }
 
-list_entry entry_in_line(hf_span line) {
-    line = without_comment(line);
-    const bool tabbed = span_has(line, '\t');
-    hf_span second = line;
-    const hf_span first = span_trim(span_take(&second, tabbed ? '\t' : ' '));
-    second = span_trim(second);
-    if (second.size > 0 && !span_has(second, '\t') &&
-        is_pair(first, unwrapped(second).text, tabbed)) {
-        return entry_of_cell(unwrapped(second), first);
+list_entry entry_of_marked(table_cell cell, hf_span host) {
+    table_cell inner = cell;
+    hf_span target;
+    bool has_other_urls = false;
+    const bool linked = markup_find_link(cell.text, &target, &has_other_urls);
+    if (linked && has_other_urls) {
+        return entry_of_fault(cell.text, LIST_FAULT_SEVERAL_URLS);
     }
-    list_entry entry = entry_of_cell(unwrapped(line), span_of(""));
-    if (tabbed && shape_is_link(first)) {
-        entry = entry_of_fault(line, shape_is_link(second) ? LIST_FAULT_SEVERAL_URLS
-                                                           : LIST_FAULT_EXTRA_CELLS);
-    }
+    inner.text = linked ? target : cell.text;
+    const bool enclosed = linked || markup_unwrap(&inner);
+    list_entry entry = entry_of_cell(inner, host);
+    entry.open_ended = !enclosed;
+    // A bad line is shown as it was written.
+    entry.url = entry.fault == LIST_FAULT_NONE ? entry.url : cell;
     return entry;
 }
 
-// Whether a delimiter inside the URL could be what made the row too wide.
-static bool may_be_cut(const table_record *row, const list_layout *layout) {
-    const table_cell url = record_cell(row, layout->url_column);
-    const bool ends_in_host = shape_is_host(url.text) && !span_ends(url.text, '/');
-    return layout->delimiter != '\t' && record_filled(row, layout->width) > 0 && !url.quoted &&
-           !record_cell(row, layout->url_column + 1).quoted && !ends_in_host;
-}
-
-// Whether the cells from this one on could be the pieces of one URL.
-static bool may_be_joined(const table_record *row, size_t from) {
-    bool in_query = false;
-    for (size_t index = from; index < row->count; index++) {
-        const table_cell cell = row->cells[index];
-        if (cell.quoted || (index > from && !in_query && shape_of(cell.text) == SHAPE_URL)) {
-            return false;
-        }
-        in_query = in_query || span_find_any(cell.text, "?=") < cell.text.size;
+list_entry entry_in_line(hf_span line) {
+    line = markup_strip(line);
+    const bool tabbed = span_has(line, '\t');
+    hf_span rest = line;
+    const hf_span first = span_trim(span_take(&rest, tabbed ? '\t' : ' '));
+    const table_cell second = {span_trim(rest), false};
+    table_cell inner = second;
+    markup_unwrap(&inner);
+    if (second.text.size > 0 && !span_has(second.text, '\t') &&
+        is_pair(first, inner.text, tabbed)) {
+        return entry_of_marked(second, first);
     }
-    return row->count < RECORD_MOST_CELLS;
-}
-
-// From a cell with text to the last such: the empty ones after it are a spreadsheet's padding.
-static table_cell joined(const table_record *row, size_t from) {
-    size_t last = row->count - 1;
-    while (last > from && row->cells[last].text.size == 0) {
-        last--;
+    if (tabbed && shape_is_link(first)) {
+        return entry_of_fault(line, shape_is_link(second.text) ? LIST_FAULT_SEVERAL_URLS
+                                                               : LIST_FAULT_EXTRA_CELLS);
     }
-    const char *const start = row->cells[from].text.bytes;
-    const hf_span end = row->cells[last].text;
-    return (table_cell){{start, (size_t)(end.bytes - start) + end.size}, false};
-}
-
-// Replaces the entry if the row is rather a line of a plain list, with a whole URL.
-static bool read_as_line(const table_record *row, hf_span line, const list_layout *layout,
-                         list_entry *entry) {
-    if (layout->other_urls || row->lines > 1 || span_starts(line, "#")) {
-        return false;
-    }
-    const bool left_empty =
-        layout->url_column < row->count && row->cells[layout->url_column].text.size == 0;
-    if (row->count > 1 && (left_empty || shape_of(line) != SHAPE_URL || !may_be_joined(row, 0))) {
-        return false;
-    }
-    const list_entry whole = entry_in_line(line);
-    if (whole.fault != LIST_FAULT_NONE || whole.scheme_missing ||
-        (whole.host.size == 0 && !shape_is_link(whole.url.text))) {
-        return false;
-    }
-    *entry = whole;
-    return true;
-}
-
-bool entry_in_row(const table_record *row, hf_span line, list_layout *layout, list_entry *entry) {
-    const size_t column = layout->url_column;
-    const table_cell cell = record_cell(row, column);
-    const hf_span host = record_cell(row, layout->host_column).text;
-    if (cell.text.size == 0) {
-        *entry = entry_of_fault(line, LIST_FAULT_NO_URL);
-        return read_as_line(row, line, layout, entry) || record_filled(row, 0) > 0;
-    }
-    *entry = entry_of_cell(cell, host);
-    if (entry->fault != LIST_FAULT_NONE) {
-        return read_as_line(row, line, layout, entry) || !layout_repeats_header(layout, cell.text);
-    }
-    // What follows a comma in a URL may look like a domain name.
-    if (entry->scheme_missing && !layout->has_header && read_as_line(row, line, layout, entry)) {
-        return true;
-    }
-    if (layout->width_guessed && row->count == column + 1) {
-        layout->width = row->count;
-    }
-    if (may_be_cut(row, layout)) {
-        const bool is_last = layout->has_header && column + 1 == layout->width;
-        *entry = is_last && may_be_joined(row, column)
-                     ? entry_of_cell(joined(row, column), host)
-                     : entry_of_fault(line, LIST_FAULT_EXTRA_CELLS);
-    }
-    return true;
+    return entry_of_marked((table_cell){line, false}, span_of(""));
 }
 
 static list_fault fault_in_characters(hf_span text) {

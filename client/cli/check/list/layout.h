@@ -1,5 +1,5 @@
 // Decides from the top of the input whether it is a plain list or a table, and where the URLs are.
-// It looks no further than the first row with a URL in it.
+// It looks past the first row with a URL only if that row leaves the end of its URL in doubt.
 #ifndef CLI_CHECK_LAYOUT_H
 #define CLI_CHECK_LAYOUT_H
 
@@ -8,14 +8,16 @@
 
 typedef struct {
     char delimiter; // NUL in a plain list
+    char suspect; // In a plain list, the delimiter of a line above it that may be a header; or NUL.
     size_t url_column;
     size_t host_column; // or NO_COLUMN
     size_t width;
     size_t header_end; // The bytes before it are a title and a header.
     bool has_header;
-    bool width_guessed; // from the first row, so a narrower one may correct it
+    bool joins; // The URL column is the last, and takes in the cells of a row that is too wide.
     bool other_urls;    // The first column is not the one to read, but may hold URLs too.
     bool sure;          // A header or the user named the column.
+    bool whole_lines;   // --column 0: each line is a URL to its end.
     uint64_t name_hash; // of the URL column's name, to know the header if it comes again
 } list_layout;
 
@@ -33,10 +35,6 @@ typedef enum {
 
 layout_outcome layout_detect(unread_text text, const layout_hints *hints, list_layout *layout,
                              check_message *message);
-
-// For trimmed lines: one that is blank or a comment, and one that is plainly a table's header.
-bool layout_ignores(hf_span line);
-bool layout_is_header(hf_span line);
 
 // Whether a cell, or a line of a plain list, is the header's name for the URLs again.
 bool layout_repeats_header(const list_layout *layout, hf_span text);
