@@ -1,8 +1,8 @@
 /* Look-ups, against dnsmasq and against servers that misbehave. */
+#include "tests/client/support/dns.h"
 #include "tests/client/support/fixture.h"
 #include "tests/client/support/sockets.h"
 
-#include <netinet/in.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -218,39 +218,6 @@ START_TEST(nothing_waits_for_a_silent_server) {
 }
 END_TEST
 
-enum {
-    DNS_FLAGS = 2, /* The offset of a header's two bytes of flags. */
-    DNS_RESPONSE = 0x80,
-    DNS_TRUNCATED = 0x02,
-    DNS_SERVER_FAILURE = 2,
-    DNS_HEADER = 12,
-    DNS_A = 1,
-    DNS_AAAA = 28,
-};
-
-typedef struct dns_query {
-    uint8_t bytes[512];
-    size_t size; /* 0 if none was waiting. */
-    struct sockaddr_in asker;
-} dns_query;
-
-static dns_query take_query(int socket) {
-    dns_query query = {0};
-    socklen_t size = sizeof query.asker;
-    const ssize_t got = recvfrom(socket, query.bytes, sizeof query.bytes, MSG_DONTWAIT,
-                                 (struct sockaddr *)&query.asker, &size);
-    query.size = got > 0 ? (size_t)got : 0;
-    return query;
-}
-
-/* Sends a query back as its own answer, with these flags. */
-static void reflect(int socket, dns_query query, uint8_t flags, uint8_t code) {
-    query.bytes[DNS_FLAGS] |= DNS_RESPONSE | flags;
-    query.bytes[DNS_FLAGS + 1] = code;
-    REQUIRE(query.size == 0 || sendto(socket, query.bytes, query.size, 0,
-                                      (struct sockaddr *)&query.asker, sizeof query.asker) > 0);
-}
-
 START_TEST(servfail_is_not_a_missing_name) {
     const call *const running = ask_in_vain("a.test", 0);
     while (running->reply == NULL) {
@@ -264,14 +231,13 @@ END_TEST
 
 /* The empty answer is held back until the resolver has stopped asking for the other family. */
 START_TEST(nor_is_servfail_for_one_family_and_no_data_for_the_other) {
-    static const char name[] = "\1a\4test";
     const uint8_t failing_types[] = {DNS_A, DNS_AAAA};
     for (size_t index = 0; index < COUNT_OF(failing_types); index++) {
         OPEN_CLIENT();
         const call *const running = ask_in_vain("a.test.", 0);
         for (dns_query held = {0}; running->reply == NULL; process_briefly()) {
             const dns_query query = take_query(silent_dns);
-            if (query.bytes[DNS_HEADER + sizeof name + 1] == failing_types[index]) {
+            if (query.type == failing_types[index]) {
                 reflect(silent_dns, query, 0, DNS_SERVER_FAILURE);
             } else {
                 reflect(silent_dns, held, 0, 0);
@@ -328,21 +294,13 @@ START_TEST(a_bad_list_of_servers_is_refused) {
 END_TEST
 
 START_TEST(dropped_aaaa_queries_do_not_hold_back_the_a_answer) {
-    static const char name[] = "\1a\4test";
-    static const uint8_t answer[] = {0xC0, DNS_HEADER, 0, DNS_A, 0,   1, 0, 0,
-                                     0,    9,          0, 4,     127, 0, 0, 1};
-    const size_t question_end = DNS_HEADER + sizeof name + 4;
     const call *const running = SUBMIT(get_from("a.test.", serve_at("127.0.0.1")));
     unsigned aaaa_queries = 0;
     for (; running->reply == NULL; process_briefly()) {
-        dns_query query = take_query(silent_dns);
-        const uint8_t type = query.bytes[DNS_HEADER + sizeof name + 1];
-        aaaa_queries += type == DNS_AAAA;
-        if (type == DNS_A) {
-            memcpy(query.bytes + 6, (const uint8_t[]){0, 1, 0, 0, 0, 0}, 6); /* One answer. */
-            memcpy(query.bytes + question_end, answer, sizeof answer);
-            query.size = question_end + sizeof answer;
-            reflect(silent_dns, query, 0, 0);
+        const dns_query query = take_query(silent_dns);
+        aaaa_queries += query.type == DNS_AAAA;
+        if (query.type == DNS_A) {
+            reflect(silent_dns, with_loopback_answer(query), 0, 0);
         }
     }
     expect_body(running->reply, "");
