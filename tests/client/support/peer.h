@@ -14,6 +14,7 @@ typedef struct peer {
     string input;  /* Decrypted, and not yet taken. */
     string output; /* Encrypted, and not yet sent. */
     bool heard_close_notify;
+    bool damages_signature;
 } peer;
 
 /* peer_tls.c. `certificate` is a name from tests/support/make-certificates. */

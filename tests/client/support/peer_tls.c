@@ -75,6 +75,10 @@ bool peer_shake_hands(peer *from, peer_tls *tls) {
         pthread_mutex_lock(&library);
         error = SSL_get_error(from->ssl, SSL_accept(from->ssl));
         collect_output(from);
+        /* In TLS 1.2, only a short ServerHelloDone follows the signature. */
+        if (from->damages_signature && from->output.size > KIB / 2) {
+            from->output.bytes[from->output.size - 32] ^= 1;
+        }
         peer_flush(from, SIZE_MAX);
     }
     return error == SSL_ERROR_NONE;

@@ -27,6 +27,7 @@ typedef struct whole_server {
     step scripts[MOST_SCRIPTS][MOST_STEPS];
     size_t script_count;
     peer_tls *tls;
+    bool damaged_signature;
     int listener;
     pthread_t acceptor;
     pthread_mutex_t lock;
@@ -102,6 +103,8 @@ static bool perform(connection *link, const step *next) {
         return true;
     case ACTION_FLUSH:
         return peer_flush(other, next->size);
+    case ACTION_SEND_URGENT:
+        return send(other->socket, "!", 1, MSG_OOB | MSG_NOSIGNAL) == 1;
     case ACTION_WAIT:
         link->server->shown.waiting++;
         REQUIRE(sem_wait(&link->server->releases) == 0);
@@ -153,6 +156,7 @@ static void *accept_all(void *context) {
         REQUIRE(number < MOST_CONNECTIONS);
         connection *const link = &whole->connections[number];
         *link = (connection){.server = whole, .peer = {.socket = socket}, .number = number};
+        link->peer.damages_signature = whole->damaged_signature;
         REQUIRE(pthread_create(&link->thread, NULL, play, link) == 0);
     }
     REQUIRE(errno == EINVAL); /* The listener was shut down. */
@@ -199,6 +203,7 @@ server *server_start(const server_options *options) {
     whole_server *const whole = calloc(1, sizeof *whole);
     REQUIRE(whole != NULL);
     copy_scripts(whole, options->scripts);
+    whole->damaged_signature = options->damaged_signature;
     if (options->transport == TLS) {
         whole->tls = peer_tls_new(options->certificate != NULL ? options->certificate : "server",
                                   options->only_tls_1_2);

@@ -26,6 +26,7 @@ typedef enum action {
     ACTION_QUEUE_ANSWER,
     ACTION_QUEUE_CHATTER,
     ACTION_FLUSH,
+    ACTION_SEND_URGENT,
     ACTION_WAIT,
     ACTION_CLOSE_NOTIFY,
     ACTION_SHUT_DOWN,
@@ -53,6 +54,8 @@ typedef struct step {
 /* A 200 with this body; or, if it is NULL, with the request's target. */
 #define QUEUE_ANSWER(body)  {ACTION_QUEUE_ANSWER, body, 0}
 #define ANSWER(body)        QUEUE_ANSWER(body), FLUSH
+/* One byte, as urgent data, which the client's kernel takes out of the stream. */
+#define SEND_URGENT         {ACTION_SEND_URGENT, NULL, 0}
 /* Until a server_release, each of which lets one connection go on. */
 #define WAIT                {ACTION_WAIT, NULL, 0}
 #define CLOSE_NOTIFY        {ACTION_CLOSE_NOTIFY, NULL, 0}, FLUSH
@@ -80,6 +83,7 @@ typedef struct server_options {
     uint16_t port;                     /* 0 for a free one. */
     const char *certificate;           /* NULL for "server". */
     bool only_tls_1_2;
+    bool damaged_signature; /* Needs `only_tls_1_2`. */
 } server_options;
 
 typedef struct record {

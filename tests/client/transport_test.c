@@ -1,0 +1,67 @@
+/* Corners of TCP and of the TLS libraries. */
+#include "tests/client/support/fixture.h"
+
+/* The client reads nothing until all that the script sends between two waits has arrived. */
+static void let_it_all_arrive(server *origin) {
+    POLL_UNTIL(origin->waiting == 1);
+    server_release(origin, 1);
+    SLEEP_UNTIL(origin->requests == 1 && origin->waiting == 1);
+}
+
+/* A read stops short at urgent data, though more is waiting. */
+START_TEST(urgent_data_does_not_stall_a_response) {
+    server *const origin = SERVE(_i, SCRIPT(READ_HEAD, WAIT, READ_BODY,
+                                            SEND("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\no"),
+                                            SEND_URGENT, SEND("k"), WAIT));
+    const call *const running = SUBMIT(GET(origin->url));
+    let_it_all_arrive(origin);
+    expect_body(finish(running), "ok");
+}
+END_TEST
+
+START_TEST(urgent_data_does_not_hide_stray_bytes) {
+    server *const origin = SERVE(_i,
+                                 SCRIPT(READ_HEAD, WAIT, READ_BODY, ANSWER("one"), SEND_URGENT,
+                                        ANSWER("stray"), WAIT, READ, SEND("!")),
+                                 ALWAYS("two"));
+    OPEN_CLIENT(.max_connections_per_origin = 1);
+    const call *const first = SUBMIT(GET(origin->url));
+    const call *const second = SUBMIT(GET(origin->url));
+    let_it_all_arrive(origin);
+    expect_body(finish(first), "one");
+    server_release(origin, 1);
+    expect_body(finish(second), "two");
+}
+END_TEST
+
+/* About half of these give an RSA error that has, in OpenSSL, the number of a failed verify. */
+START_TEST(a_bad_signature_is_not_blamed_on_the_certificate) {
+    const server *const origin = server_start(&(server_options){.transport = TLS,
+                                                                .certificate = "rsa",
+                                                                .only_tls_1_2 = true,
+                                                                .damaged_signature = true,
+                                                                .scripts = {ALWAYS("")}});
+    for (unsigned count = 0; count < 24; count++) {
+        OPEN_CLIENT();
+        expect_error(FETCH(GET(origin->url)), HF_ERROR_TLS, "handshake");
+    }
+}
+END_TEST
+
+/* Such hosts exist, but by default OpenSSL 4 will not take them as the name to verify. */
+START_TEST(a_label_may_end_in_a_hyphen) {
+    const server *const origin = SERVE(TLS, ALWAYS(""));
+    expect_ok(hf_client_pin(client, "a-.hardframe.test", origin->port, "127.0.0.1"));
+    expect_ok(hf_client_pin(client, "a-.test", origin->port, "127.0.0.1"));
+    expect_body(FETCH(GET(format("https://a-.hardframe.test:%u/", origin->port))), "");
+    expect_error(FETCH(GET(format("https://a-.test:%u/", origin->port))), HF_ERROR_CERTIFICATE,
+                 "mismatch");
+}
+END_TEST
+
+Suite *test_suite(void) {
+    return client_suite(
+        "transport",
+        TESTS(a_bad_signature_is_not_blamed_on_the_certificate, a_label_may_end_in_a_hyphen),
+        TESTS(urgent_data_does_not_stall_a_response, urgent_data_does_not_hide_stray_bytes));
+}
