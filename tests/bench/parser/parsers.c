@@ -88,16 +88,23 @@ uint64_t hardframe_stream(const workload *work, int variant) {
     if (!hf_use_kernel(&parser, (hf_kernel)variant)) {
         return 0;
     }
-    for (item rest = work->order[0];;) {
+    const item stream = work->order[0];
+    for (size_t done = 0;;) {
         hf_result result;
-        const hf_event event = hf_parse(&parser, rest.bytes, rest.size, spans, SPANS, &result);
+        result.section.size = 0;
+        const hf_event event =
+            hf_parse(&parser, stream.bytes + done, stream.size - done, spans, SPANS, &result);
+        done += result.consumed;
+        if (event == HF_EVENT_REFUSED) {
+            /* A framing field is refused at its name, but only after its whole section is read. */
+            return result.section.size > 0 ? done + result.section.size : parser.refusal.offset;
+        }
         if (event == HF_EVENT_NEED_MORE || event > HF_EVENT_END) {
-            return event == HF_EVENT_REFUSED ? parser.refusal.offset : work->order[0].size;
+            return stream.size;
         }
         if (event == HF_EVENT_END) {
             hf_expect(&parser, HF_REQUEST_PLAIN);
         }
-        rest = (item){rest.bytes + result.consumed, rest.size - result.consumed};
     }
 }
 
