@@ -6,103 +6,73 @@
  * - `scanned` counts the bytes of the current size line;
  * - `overhead_allowed` is how many more bytes of extensions and padding this body may have.
  */
-#include "internal.h"
-
-/* Named for what the next byte may be. */
-typedef enum chunk_step {
-    HF_FIRST_DIGIT,
-    HF_MORE_DIGITS,
-    HF_AFTER_SIZE,
-    HF_NAME_START,
-    HF_MORE_NAME,
-    HF_AFTER_NAME,
-    HF_VALUE_START,
-    HF_MORE_VALUE,
-    HF_QUOTED,
-    HF_ESCAPED,
-    HF_AFTER_VALUE,
-    HF_LINE_LF,
-    HF_DATA,
-    HF_DATA_CR,
-    HF_DATA_LF,
-    HF_INVALID,
-} chunk_step;
+#include "chunks.h"
 
 enum {
     HF_LARGEST_CHUNK = INT32_MAX,
     HF_FREE_DIGITS = 16, /* Servers do pad sizes to a fixed width. Digits past this are overhead. */
-    HF_PLAIN_DIGITS = 7, /* Too few to pass HF_LARGEST_CHUNK. */
-    HF_CRLF = '\r' | '\n' << 8,
 };
 
-/* Letters have bit 6 set, and their low bits count from 1. */
-static size_t hex_value(uint8_t digit) {
-    return (digit & 0x0FU) + 9 * (digit >> 6U);
+typedef enum byte_kind {
+    HF_TEXT, /* Allowed only in quotes. */
+    HF_TOKEN,
+    HF_CONTROL,
+    HF_SPACE,
+    HF_SEMICOLON,
+    HF_EQUALS,
+    HF_QUOTE,
+    HF_BACKSLASH,
+    HF_RETURN,
+    HF_KINDS,
+} byte_kind;
+
+_Static_assert(HF_TOKEN == 1 && HF_CONTROL == HF_BYTE_FORBIDDEN / HF_BYTE_TOKEN,
+               "two classes become kinds by a shift");
+
+HF_INLINE unsigned kind_of(uint8_t byte) {
+    static const uint8_t kinds[HF_FOR_SIZE ? '\\' + 1 : 256] = {
+        ['\t'] = HF_SPACE,    [' '] = HF_SPACE,  ['\n'] = HF_CONTROL, ['\r'] = HF_RETURN,
+        [';'] = HF_SEMICOLON, ['='] = HF_EQUALS, ['"'] = HF_QUOTE,    ['\\'] = HF_BACKSLASH,
+    };
+    const size_t index = byte;
+    return (index < sizeof kinds ? kinds[index] : HF_TEXT) |
+           (hf_byte_classes[byte] & (HF_BYTE_TOKEN | HF_BYTE_FORBIDDEN)) / HF_BYTE_TOKEN;
 }
 
-/* What may follow a complete size, name or value. */
-static chunk_step step_after_item(uint8_t byte, chunk_step after_space) {
-    if (byte == ';') {
-        return HF_NAME_START;
-    }
-    if (byte == '\r') {
-        return HF_LINE_LF;
-    }
-    return hf_byte_is(byte, HF_BYTE_SPACE) ? after_space : HF_INVALID;
+/* The grammar of a size line, between its digits and its LF. What is not listed is HF_INVALID. It
+ * is a table because, with branches, a sender could have every byte mispredicted. */
+HF_INLINE chunk_step step_after_digits(chunk_step step, uint8_t byte) {
+#define HF_ITEM_ENDS [HF_SEMICOLON] = HF_NAME_START, [HF_RETURN] = HF_LINE_LF
+#define HF_STILL_QUOTED                                                                            \
+    [HF_TEXT] = HF_QUOTED, [HF_TOKEN] = HF_QUOTED, [HF_SPACE] = HF_QUOTED,                         \
+    [HF_SEMICOLON] = HF_QUOTED, [HF_EQUALS] = HF_QUOTED
+    static const uint8_t steps[HF_LINE_LF][HF_KINDS] = {
+        [HF_MORE_DIGITS] = {[HF_SPACE] = HF_AFTER_SIZE, HF_ITEM_ENDS},
+        [HF_AFTER_SIZE] = {[HF_SPACE] = HF_AFTER_SIZE, HF_ITEM_ENDS},
+        [HF_NAME_START] = {[HF_SPACE] = HF_NAME_START, [HF_TOKEN] = HF_MORE_NAME},
+        [HF_MORE_NAME] = {[HF_SPACE] = HF_AFTER_NAME,
+                          [HF_TOKEN] = HF_MORE_NAME,
+                          [HF_EQUALS] = HF_VALUE_START,
+                          HF_ITEM_ENDS},
+        [HF_AFTER_NAME] = {[HF_SPACE] = HF_AFTER_NAME, [HF_EQUALS] = HF_VALUE_START, HF_ITEM_ENDS},
+        [HF_VALUE_START] =
+            {[HF_SPACE] = HF_VALUE_START, [HF_TOKEN] = HF_MORE_VALUE, [HF_QUOTE] = HF_QUOTED},
+        [HF_MORE_VALUE] = {[HF_SPACE] = HF_AFTER_VALUE, [HF_TOKEN] = HF_MORE_VALUE, HF_ITEM_ENDS},
+        [HF_QUOTED] = {[HF_QUOTE] = HF_AFTER_VALUE, [HF_BACKSLASH] = HF_ESCAPED, HF_STILL_QUOTED},
+        [HF_ESCAPED] = {[HF_QUOTE] = HF_QUOTED, [HF_BACKSLASH] = HF_QUOTED, HF_STILL_QUOTED},
+        [HF_AFTER_VALUE] = {[HF_SPACE] = HF_AFTER_VALUE, HF_ITEM_ENDS},
+    };
+    return (chunk_step)steps[step][kind_of(byte)];
 }
 
-static chunk_step step_in_quotes(uint8_t byte, bool escaped) {
-    if (hf_byte_is(byte, HF_BYTE_FORBIDDEN | HF_BYTE_CR | HF_BYTE_LF)) {
-        return HF_INVALID;
-    }
-    if (escaped) {
-        return HF_QUOTED;
-    }
-    if (byte == '"') {
-        return HF_AFTER_VALUE;
-    }
-    return byte == '\\' ? HF_ESCAPED : HF_QUOTED;
-}
-
-/* What may follow `;` or `=`. */
-static chunk_step step_before_item(uint8_t byte, chunk_step step, chunk_step in_token) {
-    if (hf_byte_is(byte, HF_BYTE_TOKEN)) {
-        return in_token;
-    }
-    return hf_byte_is(byte, HF_BYTE_SPACE) ? step : HF_INVALID;
-}
-
-static chunk_step step_after_name(uint8_t byte) {
-    return byte == '=' ? HF_VALUE_START : step_after_item(byte, HF_AFTER_NAME);
-}
-
-/* The grammar of a size line. */
 static chunk_step next_step(chunk_step step, uint8_t byte) {
-    switch (step) {
-    case HF_FIRST_DIGIT:
-        return hf_byte_is(byte, HF_BYTE_HEX) ? HF_MORE_DIGITS : HF_INVALID;
-    case HF_MORE_DIGITS:
-        return hf_byte_is(byte, HF_BYTE_HEX) ? HF_MORE_DIGITS
-                                             : step_after_item(byte, HF_AFTER_SIZE);
-    case HF_NAME_START:
-        return step_before_item(byte, step, HF_MORE_NAME);
-    case HF_MORE_NAME:
-        return hf_byte_is(byte, HF_BYTE_TOKEN) ? HF_MORE_NAME : step_after_name(byte);
-    case HF_AFTER_NAME:
-        return step_after_name(byte);
-    case HF_VALUE_START:
-        return byte == '"' ? HF_QUOTED : step_before_item(byte, step, HF_MORE_VALUE);
-    case HF_MORE_VALUE:
-        return hf_byte_is(byte, HF_BYTE_TOKEN) ? HF_MORE_VALUE
-                                               : step_after_item(byte, HF_AFTER_VALUE);
-    case HF_QUOTED:
-    case HF_ESCAPED:
-        return step_in_quotes(byte, step == HF_ESCAPED);
-    case HF_LINE_LF:
+    if (step == HF_LINE_LF) {
         return byte == '\n' ? HF_DATA : HF_INVALID;
-    default: /* HF_AFTER_SIZE and HF_AFTER_VALUE */
-        return step_after_item(byte, step);
     }
+    if (step <= HF_MORE_DIGITS && hf_byte_is(byte, HF_BYTE_HEX)) {
+        return HF_MORE_DIGITS;
+    }
+    return step_after_digits(step, byte);
 }
 
 static hf_rule size_line_rule(chunk_step step, uint8_t byte) {
@@ -125,7 +95,7 @@ static hf_rule read_size_line_byte(hf_state *state, uint8_t byte) {
         return size_line_rule((chunk_step)state->step, byte);
     }
     if (step == HF_MORE_DIGITS) {
-        state->remaining = state->remaining * 16 + hex_value(byte);
+        state->remaining = state->remaining * 16 + hf_hex_value(byte);
         if (state->remaining > HF_LARGEST_CHUNK) {
             return HF_RULE_CHUNK_SIZE_TOO_LARGE;
         }
@@ -143,20 +113,6 @@ static hf_rule read_size_line_byte(hf_state *state, uint8_t byte) {
     return HF_RULE_NONE;
 }
 
-/* How many more bytes of a name or token value can be taken at once. It stops short of any limit,
- * so that only the steps above ever refuse. */
-static size_t pass_token_run(hf_state *state, const uint8_t *bytes, size_t size) {
-    size = hf_smaller(size, state->limits.chunk_line_bytes - state->scanned);
-    size = hf_smaller(size, state->overhead_allowed);
-    size_t run = 0;
-    while (run < size && hf_byte_is(bytes[run], HF_BYTE_TOKEN)) {
-        run++;
-    }
-    state->scanned += (uint32_t)run;
-    state->overhead_allowed -= run;
-    return run;
-}
-
 static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
     const bool first = state->step == HF_DATA_CR;
     state->step = first ? HF_DATA_LF : HF_FIRST_DIGIT;
@@ -164,34 +120,32 @@ static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
     return byte == (first ? '\r' : '\n') ? HF_RULE_NONE : HF_RULE_CHUNK_DATA_END;
 }
 
-/* The usual chunk, many at a time: a bare size, whole data and both CRLFs. It refuses nothing:
- * whatever else it meets is left, from the start of its line, to the steps above. */
-HF_INLINE const uint8_t *read_plain_chunks(hf_state *state, const uint8_t *line, const uint8_t *end,
-                                           hf_span **next_span, const hf_span *spans_end) {
-    hf_span *span = *next_span;
-    size_t body_bytes = 0;
-    while (span != spans_end && end - line >= HF_PLAIN_DIGITS + 2 &&
-           hf_byte_is(*line, HF_BYTE_HEX)) {
-        size_t size = hex_value(*line);
-        const uint8_t *after = line + 1;
-        for (; hf_load16(after) != HF_CRLF; after++) {
-            if (after == line + HF_PLAIN_DIGITS || !hf_byte_is(*after, HF_BYTE_HEX)) {
-                size = 0;
-                break;
-            }
-            size = size * 16 + hex_value(*after);
-        }
-        const uint8_t *const data = after + 2;
-        if (size == 0 || size + 2 > (size_t)(end - data) || hf_load16(data + size) != HF_CRLF) {
-            break;
-        }
-        *span++ = (hf_span){(const char *)data, size};
-        body_bytes += size;
-        line = data + size + 2;
+/* Has a bit in each byte, unless that one of the eight is a token. */
+HF_INLINE uint64_t find_non_tokens(const uint8_t *bytes) {
+    uint64_t classes = 0;
+    HF_UNROLL(8)
+    for (unsigned index = 0; index < 8; index++) {
+        classes |= hf_shift_left(hf_byte_classes[bytes[index]], 8 * index);
     }
-    state->overhead_allowed += body_bytes;
-    *next_span = span;
-    return line;
+    return ~classes & HF_EACH_BYTE(HF_BYTE_TOKEN);
+}
+
+size_t hf_measure_extensions(const uint8_t *bytes, size_t size) {
+    chunk_step step = HF_AFTER_SIZE;
+    uint64_t carry = HF_BYTE_TOKEN;
+    for (size_t start = 0; size - start >= 8; start += 8) {
+        /* A run of tokens takes the same step as its first byte, so the rest need no look. */
+        const uint64_t others = find_non_tokens(bytes + start);
+        for (uint64_t steps = others | others << 8 | carry; steps != 0; steps &= steps - 1) {
+            const size_t index = start + hf_lowest_bit(steps) / 8;
+            step = step_after_digits(step, bytes[index]);
+            if (step == HF_INVALID || step == HF_LINE_LF) {
+                return step == HF_LINE_LF ? index : 0;
+            }
+        }
+        carry = others >> 56;
+    }
+    return 0;
 }
 
 void hf_start_chunks(hf_state *state) {
@@ -221,12 +175,13 @@ void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_spa
     hf_span *span = spans;
 
     while (state->phase == HF_PHASE_CHUNKS) {
-        if (!HF_FOR_SIZE && state->step == HF_FIRST_DIGIT &&
-            state->limits.chunk_line_bytes >= HF_PLAIN_DIGITS + 2) {
-            next = read_plain_chunks(state, next, end, &span, spans_end);
-        }
-        if (!HF_FOR_SIZE && (state->step == HF_MORE_NAME || state->step == HF_MORE_VALUE)) {
-            next += pass_token_run(state, next, (size_t)(end - next));
+        if (hf_may_take_plain_chunks(state)) {
+            uint64_t allowed = state->overhead_allowed;
+            while (span != spans_end &&
+                   hf_take_plain_chunk(&state->limits, &next, end, &allowed, span)) {
+                span++;
+            }
+            state->overhead_allowed = allowed;
         }
         if (next == end || span == spans_end) {
             break;

@@ -11,11 +11,16 @@ hf_text hf_trim(hf_text text) {
 }
 
 bool hf_take_member(hf_text *list, hf_text *member) {
+    /* Trimmed on the way, by arithmetic: a sender can make every branch here a mispredicted one. */
+    size_t leading = 0;
+    size_t trailing = 0;
     size_t end = 0;
-    while (end < list->length && list->bytes[end] != ',') {
-        end++;
+    for (; end < list->length && list->bytes[end] != ','; end++) {
+        const size_t space = hf_byte_is(list->bytes[end], HF_BYTE_SPACE);
+        leading += space & (leading == end);
+        trailing = (trailing + (leading <= end)) & -space;
     }
-    *member = hf_trim((hf_text){list->bytes, end});
+    *member = (hf_text){list->bytes + leading, end - leading - trailing};
     if (end == list->length) {
         return false;
     }

@@ -12,8 +12,7 @@ HF_AVX512 HF_INLINE __m512i each_avx512(char byte) {
     return bytes;
 }
 
-HF_AVX512 HF_INLINE hf_masks classify_avx512(const uint8_t *block) {
-    const __m512i bytes = _mm512_loadu_si512(block);
+HF_AVX512 HF_INLINE hf_masks masks_avx512(__m512i bytes) {
     /* The look-up ignores the top bit, so bytes that have it are masked out of what it says. */
     const __mmask64 ascii = _mm512_testn_epi8_mask(bytes, each_avx512(-128));
     const __m512i classes = _mm512_permutex2var_epi8(_mm512_loadu_si512(hf_byte_classes), bytes,
@@ -25,6 +24,15 @@ HF_AVX512 HF_INLINE hf_masks classify_avx512(const uint8_t *block) {
         .token = _mm512_mask_test_epi8_mask(ascii, classes, each_avx512(HF_BYTE_TOKEN)),
         .forbidden = _mm512_mask_test_epi8_mask(ascii, classes, each_avx512(HF_BYTE_FORBIDDEN)),
     };
+}
+
+HF_AVX512 HF_INLINE hf_masks classify_avx512(const uint8_t *block) {
+    return masks_avx512(_mm512_loadu_si512(block));
+}
+
+/* A masked load touches no other byte, and gives NUL, which is forbidden, for each. */
+HF_AVX512 HF_INLINE hf_masks classify_part_avx512(const uint8_t *part, size_t size) {
+    return masks_avx512(_mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, (unsigned)size), part));
 }
 
 HF_AVX512 HF_INLINE size_t store_marks_avx512(uint8_t *marks, uint64_t bits, uint32_t base) {
@@ -45,7 +53,10 @@ HF_AVX512 HF_INLINE size_t store_marks_avx512(uint8_t *marks, uint64_t bits, uin
 }
 
 HF_AVX512 void hf_scan_avx512(hf_state *state, const uint8_t *bytes, size_t size) {
-    hf_scan(state, bytes, size, classify_avx512, store_marks_avx512);
+    static const hf_jobs jobs = {.classify = classify_avx512,
+                                 .store_marks = store_marks_avx512,
+                                 .classify_part = classify_part_avx512};
+    hf_scan(state, bytes, size, &jobs);
 }
 
 #endif

@@ -67,7 +67,8 @@ HF_INLINE size_t store_marks_neon(uint8_t *marks, uint64_t bits, uint32_t base) 
 }
 
 void hf_scan_neon(hf_state *state, const uint8_t *bytes, size_t size) {
-    hf_scan(state, bytes, size, classify_neon, store_marks_neon);
+    static const hf_jobs jobs = {.classify = classify_neon, .store_marks = store_marks_neon};
+    hf_scan(state, bytes, size, &jobs);
 }
 
 #endif

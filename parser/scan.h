@@ -26,10 +26,18 @@ _Static_assert(HF_BYTE_CR == 1 && HF_BYTE_LF == 2 && HF_BYTE_COLON == 4 && HF_BY
                    HF_BYTE_FORBIDDEN == 16,
                "classes are in the order of hf_masks");
 
-/* A kernel's two jobs. The first reads exactly one block. The second stores `base` plus the index
- * of each set bit, and returns how many there were; it may write up to HF_BLOCK marks. */
-typedef hf_masks hf_classify(const uint8_t *block);
-typedef size_t hf_store_marks(uint8_t *marks, uint64_t bits, uint32_t base);
+/* What a kernel does. */
+typedef struct hf_jobs {
+    /* Reads exactly one block. */
+    hf_masks (*classify)(const uint8_t *block);
+    /* Stores `base` plus the index of each set bit, and returns how many there were. It may write
+     * up to HF_BLOCK marks. */
+    size_t (*store_marks)(uint8_t *marks, uint64_t bits, uint32_t base);
+    /* Optional. Reads the `size` bytes of less than a block, and calls the rest forbidden. */
+    hf_masks (*classify_part)(const uint8_t *part, size_t size);
+    /* Optional, where it costs much less than classifying. Whether a block is free of controls. */
+    bool (*is_text)(const uint8_t *block);
+} hf_jobs;
 
 /* A scan in progress, kept in registers. Each carry is 0 or 1, and belongs at bit 0. */
 typedef struct hf_scanner {
@@ -44,8 +52,26 @@ HF_INLINE unsigned hf_flag_at(uint64_t mask, unsigned index, unsigned flag) {
     return (unsigned)(hf_shift_right(mask, index) & 1) * flag;
 }
 
+HF_INLINE bool hf_has_room(const hf_scanner *scanner) {
+    return scanner->mark_count + HF_BLOCK <= scanner->mark_limit;
+}
+
+/* Returns the marks that found no room. The first of them starts a line. */
+HF_INLINE uint64_t hf_keep_marks(hf_scanner *scanner, uint64_t found, const hf_jobs *jobs) {
+    const uint32_t base = (uint32_t)scanner->offset;
+    if (HF_LIKELY(hf_has_room(scanner))) {
+        scanner->mark_count +=
+            jobs->store_marks(scanner->marks + scanner->mark_count * sizeof base, found, base);
+        return 0;
+    }
+    for (; found != 0 && scanner->mark_count < scanner->mark_limit; found &= found - 1) {
+        hf_store_mark(scanner->marks, scanner->mark_count++, base + hf_lowest_bit(found));
+    }
+    return found;
+}
+
 /* Returns true, having saved its place in `state`, if the block holds a stop. */
-HF_INLINE bool hf_scan_block(hf_scanner *scanner, hf_masks is, hf_store_marks *store_marks,
+HF_INLINE bool hf_scan_block(hf_scanner *scanner, hf_masks is, const hf_jobs *jobs,
                              hf_state *state) {
     const uint64_t after_cr = is.cr * 2 + scanner->cr_carry;
     const uint64_t line_start = is.lf * 2 + scanner->lf_carry;
@@ -58,16 +84,11 @@ HF_INLINE bool hf_scan_block(hf_scanner *scanner, hf_masks is, hf_store_marks *s
     const uint64_t bad_name = name_end & ~(is.colon & ~line_start);
     uint64_t stops = is.forbidden | unpaired | bad_name;
 
-    const uint32_t base = (uint32_t)scanner->offset;
-    uint64_t found = (line_start | name_end) & hf_bits_below(stops);
-    if (HF_LIKELY(scanner->mark_count + HF_BLOCK <= scanner->mark_limit)) {
-        scanner->mark_count +=
-            store_marks(scanner->marks + scanner->mark_count * sizeof base, found, base);
+    const uint64_t found = line_start | name_end;
+    if (!HF_FOR_SIZE && HF_LIKELY(stops == 0 && hf_has_room(scanner))) {
+        hf_keep_marks(scanner, found, jobs); /* As below, without waiting for `stops`. */
     } else {
-        for (; found != 0 && scanner->mark_count < scanner->mark_limit; found &= found - 1) {
-            hf_store_mark(scanner->marks, scanner->mark_count++, base + hf_lowest_bit(found));
-        }
-        stops |= found; /* The first mark left over starts a line that has no room. */
+        stops |= hf_keep_marks(scanner, found & hf_bits_below(stops), jobs);
     }
 
     if (HF_LIKELY(stops == 0)) {
@@ -78,7 +99,7 @@ HF_INLINE bool hf_scan_block(hf_scanner *scanner, hf_masks is, hf_store_marks *s
         return false;
     }
     const unsigned stop = hf_lowest_bit(stops);
-    state->scanned = base + stop;
+    state->scanned = (uint32_t)scanner->offset + stop;
     state->mark_count = (uint32_t)scanner->mark_count;
     state->step = (uint8_t)(hf_flag_at(after_cr, stop, HF_SCAN_AFTER_CR) |
                             hf_flag_at(line_start, stop, HF_SCAN_LINE_START) |
@@ -108,8 +129,15 @@ HF_INLINE hf_masks hf_tail_masks(hf_masks is, size_t left) {
                       ~hf_shift_right(~is.forbidden >> 1, seen)};
 }
 
-HF_INLINE void hf_scan(hf_state *state, const uint8_t *bytes, size_t size, hf_classify *classify,
-                       hf_store_marks *store_marks) {
+/* Text that continues a value has no mark and no stop, and leaves every carry 0. */
+HF_INLINE void hf_pass_long_value(hf_scanner *scanner, const uint8_t *bytes, size_t size,
+                                  const hf_jobs *jobs) {
+    while (size - scanner->offset >= HF_BLOCK && jobs->is_text(bytes + scanner->offset)) {
+        scanner->offset += HF_BLOCK;
+    }
+}
+
+HF_INLINE void hf_scan(hf_state *state, const uint8_t *bytes, size_t size, const hf_jobs *jobs) {
     hf_scanner scanner = {
         .marks = (uint8_t *)state->fields,
         .mark_count = state->mark_count,
@@ -125,18 +153,25 @@ HF_INLINE void hf_scan(hf_state *state, const uint8_t *bytes, size_t size, hf_cl
         const size_t left = size - scanner.offset;
         const bool tail = left < HF_BLOCK;
         const hf_masks is =
-            classify(tail ? hf_tail_block(bytes, size, left, copy) : bytes + scanner.offset);
-        stopped = hf_scan_block(&scanner, tail ? hf_tail_masks(is, left) : is, store_marks, state);
+            jobs->classify(tail ? hf_tail_block(bytes, size, left, copy) : bytes + scanner.offset);
+        stopped = hf_scan_block(&scanner, tail ? hf_tail_masks(is, left) : is, jobs, state);
     }
 #else
     while (size - scanner.offset >= HF_BLOCK) {
-        if (hf_scan_block(&scanner, classify(bytes + scanner.offset), store_marks, state)) {
+        const hf_masks is = jobs->classify(bytes + scanner.offset);
+        if (hf_scan_block(&scanner, is, jobs, state)) {
             return;
+        }
+        if (jobs->is_text != NULL && HF_UNLIKELY((is.cr | is.lf | scanner.name_carry) == 0)) {
+            hf_pass_long_value(&scanner, bytes, size, jobs);
         }
     }
     const size_t left = size - scanner.offset;
-    const hf_masks is = classify(hf_tail_block(bytes, size, left, copy));
-    hf_scan_block(&scanner, hf_tail_masks(is, left), store_marks, state);
+    const hf_masks is =
+        jobs->classify_part != NULL
+            ? jobs->classify_part(bytes + scanner.offset, left)
+            : hf_tail_masks(jobs->classify(hf_tail_block(bytes, size, left, copy)), left);
+    hf_scan_block(&scanner, is, jobs, state);
 #endif
 }
 

@@ -133,7 +133,26 @@ static void try_every_lane(const context *place) {
     }
 }
 
+/* Past its first block, a long value is only searched for controls. A scan that starts in the
+ * probe's block classifies that block, and so gives the right outcome. */
+static void try_long_value(void) {
+    static const context place = {.name = "in a long value"};
+    const hf_state start = {.limits.fields = FIELD_LIMIT};
+    for (size_t probe = PROBE_AT; probe < PROBE_AT + HF_BLOCK; probe++) {
+        memset(text, 'v', sizeof text);
+        for (unsigned value = 0; value <= UINT8_MAX; value++) {
+            text[probe] = (uint8_t)value;
+            const hf_state passed = scan(HF_KERNEL_PORTABLE, &start, text, TEXT_SIZE);
+            const hf_state near = {.limits.fields = FIELD_LIMIT, .scanned = PROBE_AT};
+            const hf_state classified = scan(HF_KERNEL_PORTABLE, &near, text, TEXT_SIZE);
+            assert(passed.scanned == classified.scanned && passed.step == classified.step);
+            compare(&place, &start, text, TEXT_SIZE);
+        }
+    }
+}
+
 int main(void) {
+    try_long_value();
     if (hf_fastest_kernel() == HF_KERNEL_PORTABLE) {
         puts("Not tested: vector kernels, as this CPU runs none.");
         return EXIT_SUCCESS;

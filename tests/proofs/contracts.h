@@ -151,6 +151,36 @@ static inline void assume_chunks_read(hf_parser *parser, const uint8_t *bytes, s
     set_any_spans(spans, result->span_count, bytes, result->consumed);
 }
 
+// ---- hf_take_plain_chunk ----
+
+enum {
+    PLAIN_LINE_BYTES = 9,
+    SHORTEST_CHUNK = 1, // Less than the truth, so that short inputs reach the quick path too.
+};
+
+static inline bool plain_chunk_need(const hf_limits *limits, const uint8_t *line,
+                                    const uint8_t *end) {
+    return limits->chunk_line_bytes >= PLAIN_LINE_BYTES && line <= end &&
+           READABLE(line, (size_t)(end - line));
+}
+
+static inline bool assume_plain_chunk_taken(const hf_limits *limits, const uint8_t **line,
+                                            const uint8_t *end, uint64_t *overhead_allowed,
+                                            hf_span *span) {
+    PROVE(plain_chunk_need(limits, *line, end), "hf_take_plain_chunk has what it needs");
+    if (any_bool()) {
+        return false;
+    }
+    const size_t consumed = any_size_up_to((size_t)(end - *line));
+    ASSUME(consumed >= SHORTEST_CHUNK);
+    set_any_spans(span, 1, *line, consumed);
+    const uint64_t allowed = nondet_uint64();
+    ASSUME(allowed <= *overhead_allowed + consumed);
+    *overhead_allowed = allowed;
+    *line += consumed;
+    return true;
+}
+
 // ---- hf_parse and hf_parse_in_place, which also need and keep the invariant ----
 
 // The caller's loop cannot spin: each call consumes, or ends in a final phase, or has looked at all

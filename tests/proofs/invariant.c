@@ -22,8 +22,8 @@ static bool head_is_valid(const hf_state *state, const hf_response *response) {
 
 static bool chunk_is_valid(const hf_state *state) {
     const bool between_chunks = state->step == CHUNK_FIRST_DIGIT || state->step > CHUNK_DATA;
-    return state->step <= CHUNK_DATA_LF && state->remaining <= INT32_MAX &&
-           state->scanned <= state->limits.chunk_line_bytes &&
+    return state->step >= CHUNK_FIRST_DIGIT && state->step <= CHUNK_DATA_LF &&
+           state->remaining <= INT32_MAX && state->scanned <= state->limits.chunk_line_bytes &&
            IMPLIES(state->step == CHUNK_FIRST_DIGIT, state->scanned == 0) &&
            IMPLIES(state->step == CHUNK_DATA, state->remaining > 0) &&
            IMPLIES(between_chunks, state->remaining == 0);

@@ -7,9 +7,9 @@
 
 // Steps that are private to chunks.c. The proof of that file checks these copies.
 enum {
-    CHUNK_FIRST_DIGIT = 0,
-    CHUNK_DATA = 12,
-    CHUNK_DATA_LF = 14,
+    CHUNK_FIRST_DIGIT = 1,
+    CHUNK_DATA = 13,
+    CHUNK_DATA_LF = 15,
 };
 
 bool invariant_holds(const hf_parser *parser);

@@ -47,13 +47,15 @@ static inline bool block_need(const hf_scanner *scanner, hf_masks is, const hf_s
 }
 
 // `start` and `reach` are from before the call. Each new mark is valid too.
-static inline bool block_promise(const hf_scanner *scanner, const hf_state *state, size_t start,
-                                 uint64_t reach, uint32_t last_mark, bool stopped) {
+static inline bool block_promise(const hf_scanner *scanner, hf_masks is, const hf_state *state,
+                                 size_t start, uint64_t reach, uint32_t last_mark, bool stopped) {
     if (stopped) {
         return start <= state->scanned && state->scanned <= reach &&
                scan_is_valid(state, last_mark);
     }
     return scanner->offset == reach && reach == (uint64_t)start + HF_BLOCK &&
+           scanner->cr_carry == is.cr >> (HF_BLOCK - 1) &&
+           scanner->lf_carry == is.lf >> (HF_BLOCK - 1) &&
            scanner_is_valid(scanner, *state, last_mark);
 }
 

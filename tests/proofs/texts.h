@@ -30,6 +30,18 @@ static inline bool same_text(hf_text left, hf_text right) {
     return left.bytes == right.bytes && left.length == right.length;
 }
 
+static inline void prove_trimmed(hf_text text, hf_text item) {
+    const size_t start = (size_t)(item.bytes - text.bytes);
+    PROVE(start <= text.length && item.length <= text.length - start, "the result is in the text");
+    PROVE(item.length == 0 ||
+              (!is_whitespace(item.bytes[0]) && !is_whitespace(item.bytes[item.length - 1])),
+          "no whitespace is left at either end");
+    const size_t index = nondet_size();
+    if (index < text.length && (index < start || index >= start + item.length)) {
+        PROVE(is_whitespace(text.bytes[index]), "only whitespace is dropped");
+    }
+}
+
 // All that callers rely on from hf_trim.
 static inline hf_text any_part_of(hf_text text) {
     PROVE(READABLE(text.bytes, text.length), "a text lies in the input");

@@ -43,10 +43,11 @@ int main(void) {
     const size_t start = scanner.offset;
     const uint64_t reach = block_reach(&scanner, is);
     mark_count = scanner.mark_count;
+    const hf_jobs jobs = {.store_marks = store_marks_portable};
 
-    const bool stopped = hf_scan_block(&scanner, is, store_marks_portable, &state);
+    const bool stopped = hf_scan_block(&scanner, is, &jobs, &state);
 
-    PROVE(block_promise(&scanner, &state, start, reach, last_mark, stopped),
+    PROVE(block_promise(&scanner, is, &state, start, reach, last_mark, stopped),
           "a block keeps the invariant");
     PROVE(only_place_differs(&before, &state), "the rest of the state is kept");
     PROVE(mark_count == (stopped ? state.mark_count : scanner.mark_count), "each mark is counted");

@@ -1,9 +1,10 @@
 // hf_read_chunks keeps its contract, from any step.
-// Stubs: hf_byte_is read_plain_chunks
+// Stubs: hf_byte_is hf_take_plain_chunk
 // Options: --unwind 3 --unsigned-overflow-check
-// Options: --unwindset hf_read_chunks.0:7,hf_read_chunks.1:7,pass_token_run.0:6
+// Options: --unwindset hf_read_chunks.1:7,hf_read_chunks.2:7
 #include "tests/proofs/contracts.h"
 
+#include "bytes.c"
 #include "chunks.c"
 #include "tests/proofs/classes.h"
 
@@ -16,15 +17,9 @@ _Static_assert(HF_FIRST_DIGIT == CHUNK_FIRST_DIGIT && HF_DATA == CHUNK_DATA &&
                    HF_DATA_LF == CHUNK_DATA_LF,
                "the invariant's copies of the steps");
 
-const uint8_t *stub_read_plain_chunks(hf_state *state, const uint8_t *line, const uint8_t *end,
-                                      hf_span **next_span, const hf_span *spans_end) {
-    PROVE(line <= end && *next_span <= spans_end, "read_plain_chunks has what it needs");
-    const size_t consumed = any_size_up_to((size_t)(end - line));
-    const size_t count = any_size_up_to((size_t)(spans_end - *next_span));
-    set_any_spans(*next_span, count, line, consumed);
-    *next_span += count;
-    state->overhead_allowed += any_size_up_to(consumed);
-    return line + consumed;
+bool stub_hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line, const uint8_t *end,
+                              uint64_t *overhead_allowed, hf_span *span) {
+    return assume_plain_chunk_taken(limits, line, end, overhead_allowed, span);
 }
 
 int main(void) {

@@ -20,6 +20,7 @@ int main(void) {
     PROVE((is.token >> lane & 1) == is_token_byte(byte), "the token mask is right");
     PROVE((is.forbidden >> lane & 1) == (is_control(byte) && byte != '\r' && byte != '\n'),
           "the forbidden mask is right");
+    PROVE(IMPLIES(is_text_portable(block), !is_control(byte)), "text holds no control");
     const uint64_t bits = (nondet_uint64() | 1) << lane;
     PROVE(hf_lowest_bit(bits) == lane && stub_hf_lowest_bit(bits) == lane,
           "the lowest bit is found");

@@ -1,5 +1,6 @@
 // hf_parse_in_place writes only to body bytes that it consumes.
-// Options: --unwind 3
+// Stubs: hf_take_plain_chunk
+// Options: --unwind 4
 #include "tests/proofs/contracts.h"
 
 // The bytes that are moved affect nothing here: every later reader is a stub, which assumes any.
@@ -13,8 +14,7 @@ static void copy_apart(void *to, const void *from, size_t size);
 
 enum {
     MOST_BYTES = 63,
-    MOST_BATCHES = 2,
-    MOST_SPANS = 2, // In a batch. Any batch may stop there, as if it were full.
+    MOST_CHUNKS = 2, // After the first, by either path.
 };
 
 static hf_parser parser;
@@ -22,12 +22,13 @@ static const char *input;
 static size_t input_size;
 static size_t read_size;
 static const char *first_span_end;
+static size_t chunk_count;
 
 static void move_bytes(void *to, const void *from, size_t size) {
     const size_t target = (size_t)((const char *)to - input);
     const size_t source = (size_t)((const char *)from - input);
-    PROVE((const char *)to >= first_span_end && target <= source && source <= read_size &&
-              size <= read_size - source,
+    PROVE(source <= input_size && size <= input_size - source, "only the input is read");
+    PROVE((const char *)to >= first_span_end && target <= source && target + size <= read_size,
           "data moves only down, and within the consumed bytes");
 }
 
@@ -56,15 +57,24 @@ hf_event hf_parse(hf_parser *reader, const void *bytes, size_t size, hf_span *sp
     return event;
 }
 
+bool stub_hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line, const uint8_t *end,
+                              uint64_t *overhead_allowed, hf_span *span) {
+    PROVE((const char *)*line == input + read_size && (const char *)end == input + input_size,
+          "the quick path starts where the last chunk ended");
+    const bool taken = assume_plain_chunk_taken(limits, line, end, overhead_allowed, span);
+    chunk_count += taken;
+    ASSUME(chunk_count <= MOST_CHUNKS);
+    read_size = (size_t)((const char *)*line - input);
+    return taken;
+}
+
 void hf_read_chunks(hf_parser *reader, const uint8_t *bytes, size_t size, hf_span *spans,
                     size_t span_capacity, hf_result *result) {
-    static size_t batches;
-    batches++;
-    ASSUME(batches <= MOST_BATCHES);
+    chunk_count++;
+    ASSUME(chunk_count <= MOST_CHUNKS);
     PROVE((const char *)bytes == input + read_size && size == input_size - read_size,
-          "each batch starts where the last ended");
-    PROVE(span_capacity > 0 && WRITABLE(spans, span_capacity * sizeof *spans), "a batch has room");
-    assume_chunks_read(reader, bytes, size, spans, MOST_SPANS, result);
+          "the steps start where the last chunk ended");
+    assume_chunks_read(reader, bytes, size, spans, span_capacity, result);
     read_size += result->consumed;
 }
 

@@ -1,5 +1,5 @@
-// hf_scan_portable: its loop over blocks, and the tail at every length.
-// Stubs: hf_lowest_bit hf_scan_block classify_portable
+// hf_scan_portable: its loops over blocks, and the tail at every length.
+// Stubs: hf_lowest_bit hf_scan_block classify_portable is_text_portable
 // Options: --unwind 5 --unwindset copy_bytes.0:65,fill_bytes.0:65
 #include "tests/proofs/scanning.h"
 
@@ -17,9 +17,13 @@ hf_masks stub_classify_portable(const uint8_t *block) {
     return is;
 }
 
-bool stub_hf_scan_block(hf_scanner *scanner, hf_masks is, hf_store_marks *store_marks,
-                        hf_state *state) {
-    PROVE(store_marks == store_marks_portable && block_need(scanner, is, state, last_mark) &&
+bool stub_is_text_portable(const uint8_t *block) {
+    PROVE(READABLE(block, HF_BLOCK), "a block of text lies in the input");
+    return any_bool();
+}
+
+bool stub_hf_scan_block(hf_scanner *scanner, hf_masks is, const hf_jobs *jobs, hf_state *state) {
+    PROVE(jobs->store_marks == store_marks_portable && block_need(scanner, is, state, last_mark) &&
               block_reach(scanner, is) <= input_size,
           "a block has what it needs, and ends with the input");
     const size_t start = scanner->offset;
@@ -30,7 +34,7 @@ bool stub_hf_scan_block(hf_scanner *scanner, hf_masks is, hf_store_marks *store_
     state->mark_count = nondet_uint32();
     state->step = nondet_uint8();
     last_mark = any_small_offset();
-    ASSUME(block_promise(scanner, state, start, reach, last_mark, stopped));
+    ASSUME(block_promise(scanner, is, state, start, reach, last_mark, stopped));
     return stopped;
 }
 

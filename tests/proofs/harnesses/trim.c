@@ -15,13 +15,5 @@ int main(void) {
 
     const hf_text item = hf_trim(text);
 
-    const size_t start = (size_t)(item.bytes - text.bytes);
-    PROVE(start <= text.length && item.length <= text.length - start, "the result is in the text");
-    PROVE(item.length == 0 ||
-              (!is_whitespace(item.bytes[0]) && !is_whitespace(item.bytes[item.length - 1])),
-          "no whitespace is left at either end");
-    const size_t index = nondet_size();
-    if (index < text.length && (index < start || index >= start + item.length)) {
-        PROVE(is_whitespace(text.bytes[index]), "only whitespace is dropped");
-    }
+    prove_trimmed(text, item);
 }
