@@ -12,3 +12,13 @@ newest-peers:
 		echo 'Leaving out the newest curl and lychee: install micromamba, or set NEWEST_DIR.' >&2
 
 include $(wildcard tests/bench/*/build.mk)
+
+BENCH_AREAS := parser client command
+BENCH_ROWS := $(BENCH_AREAS:%=$(BUILD)/bench/%.rows)
+
+# One area after another, even under -j: each needs the machine to itself.
+.PHONY: bench
+bench: ## Time every feature beside its peers, and draw build/bench/chart.svg: [HEADS=FILE]
+	+@$(foreach area,$(BENCH_AREAS),$(MAKE) bench-$(area)-rows &&) true
+	@tests/bench/chart $(BENCH_ROWS) >$(BUILD)/bench/chart.svg
+	@tests/bench/table $(BENCH_ROWS)

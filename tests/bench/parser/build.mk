@@ -35,3 +35,10 @@ bench-parser: ## Time the parser beside llhttp and picohttpparser [HEADS=FILE]
 	@tests/bench/table --ratios $(BENCH_PARSER)/rows
 
 bench-parser-programs: $(BENCH_PARSER_RACES) $(BENCH_PARSER)/worst-case
+
+bench-parser-rows:
+	$(call with_packages,$(BENCH_PARSER_PACKAGES) $(CLANG),bench-parser-programs)
+	+@$(MAKE) -j$(CORES) BUILD=$(BUILD)/clang CC=$(CLANG) LLHTTP_DIR=$(LLHTTP_DIR) \
+		PICOHTTPPARSER_DIR=$(PICOHTTPPARSER_DIR) bench-parser-programs
+	@mkdir -p $(BUILD)/bench
+	@tests/bench/parser/rows $(BENCH_PARSER) $(BUILD)/clang/bench-parser >$(BUILD)/bench/parser.rows

@@ -81,7 +81,7 @@ static void race_bodies(const struct body_race *plan) {
         [PICOHTTPPARSER] = {.name = "picohttpparser", .round = picohttpparser_body},
         [SPANS] = {.name = "", .round = hardframe_spans},
         [IN_PLACE] = {.name = "in-place", .round = hardframe_in_place},
-        [FLOOR] = {.name = "floor", .round = move_everything},
+        [FLOOR] = {.name = "memmove", .round = move_everything},
     };
     size_t chunks = 0;
     workload work = make_responses(plan->shape, &chunks);
@@ -92,7 +92,7 @@ static void race_bodies(const struct body_race *plan) {
     if (plan->shape.coding != BODY_COUNTED) {
         print_row(plan->name, &contenders[IN_PLACE], &contenders[PICOHTTPPARSER], chunks, unit,
                   "2");
-        print_row(plan->name, &contenders[IN_PLACE], &contenders[FLOOR], chunks, unit, "-");
+        print_row(plan->name, &contenders[IN_PLACE], &contenders[FLOOR], chunks, unit, "floor");
     }
     free_workload(&work);
 }

@@ -74,7 +74,7 @@ static void report_growth(recipe plan, contender full, uint64_t *seed) {
     full.nanoseconds = cost_per_byte(&plan, &full, FINAL_TIMINGS, seed);
     plan.piece_bytes /= 10;
     tenth.nanoseconds = cost_per_byte(&plan, &full, FINAL_TIMINGS, seed);
-    print_row("worst-case-growth", &full, &tenth, 1, "ns/byte", "-");
+    print_row("worst-case-growth", &full, &tenth, 1, "ns/byte", "floor");
 }
 
 int main(void) {
