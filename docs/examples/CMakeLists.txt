@@ -12,7 +12,7 @@ foreach(name parse relay)
   target_link_libraries(${name} PRIVATE PkgConfig::hardframe)
 endforeach()
 
-foreach(name fetch many event_loop)
+foreach(name fetch many event_loop group)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE PkgConfig::hardframe_client)
 endforeach()

@@ -3,7 +3,7 @@
 
 PKG_CONFIG ?= pkg-config
 PARSER_EXAMPLES := parse relay
-CLIENT_EXAMPLES := fetch many event_loop
+CLIENT_EXAMPLES := fetch many event_loop group
 
 all: $(PARSER_EXAMPLES) $(CLIENT_EXAMPLES)
 
