@@ -1,54 +1,28 @@
 // http-parser with no lenient flag. It is told all that only a client knows, namely the request and
 // the head limit, and is otherwise left to frame responses as it does.
+#include "fuzz/adapters/callbacks.h"
 #include "fuzz/peers.h"
 
 #include <http_parser.h>
 
-#define QUOTED(text) #text
-#define VERSION(major, minor, patch) QUOTED(major) "." QUOTED(minor) "." QUOTED(patch)
-
-typedef struct {
-    spec_message *message;
-    spec_request request;
-} exchange;
-
-static spec_message *message_of(const http_parser *parser) {
-    return ((const exchange *)parser->data)->message;
-}
-
-static spec_fields *section_of(const http_parser *parser) {
-    spec_message *const message = message_of(parser);
-    return message->head_accepted ? &message->trailers : &message->fields;
-}
-
 // The stream is passed in one piece, so a name comes in one call, and a value in one for each line.
 
 static int on_reason(http_parser *parser, const char *bytes, size_t length) {
-    spec_bytes_append(&message_of(parser)->reason, bytes, length);
+    spec_bytes_append(&message_of(parser->data)->reason, bytes, length);
     return 0;
 }
 
 static int on_name(http_parser *parser, const char *bytes, size_t length) {
-    spec_fields_add(section_of(parser), bytes, length, NULL, 0);
+    spec_fields_add(section_of(parser->data), bytes, length, NULL, 0);
     return 0;
 }
 
 static int on_value(http_parser *parser, const char *bytes, size_t length) {
-    // http-parser leaves trailing whitespace for its caller to trim.
-    while (length > 0 && (bytes[length - 1] == ' ' || bytes[length - 1] == '\t')) {
-        length--;
-    }
-    spec_fields *const section = section_of(parser);
-    spec_bytes_append(&section->items[section->count - 1].value, bytes, length);
+    append_value(parser->data, bytes, length);
     return 0;
 }
 
 static int on_head(http_parser *parser) {
-    enum {
-        FRAME_AS_USUAL,
-        SKIP_BODY,
-        SWITCH_PROTOCOLS,
-    };
     const exchange *const current = parser->data;
     spec_message *const message = current->message;
     message->head_accepted = true;
@@ -66,12 +40,12 @@ static int on_head(http_parser *parser) {
 }
 
 static int on_body(http_parser *parser, const char *bytes, size_t length) {
-    spec_bytes_append(&message_of(parser)->body, bytes, length);
+    spec_bytes_append(&message_of(parser->data)->body, bytes, length);
     return 0;
 }
 
 static int on_complete(http_parser *parser) {
-    spec_message *const message = message_of(parser);
+    spec_message *const message = message_of(parser->data);
     message->verdict = SPEC_OK;
     message->keep_alive = http_should_keep_alive(parser) && !parser->upgrade;
     http_parser_pause(parser, 1); // the only way to learn where the message ends

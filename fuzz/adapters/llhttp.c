@@ -1,53 +1,27 @@
 // llhttp with no lenient flag, used as its documentation tells a client to use it.
+#include "fuzz/adapters/callbacks.h"
 #include "fuzz/peers.h"
 
 #include <llhttp.h>
 
-#define QUOTED(text) #text
-#define VERSION(major, minor, patch) QUOTED(major) "." QUOTED(minor) "." QUOTED(patch)
-
-typedef struct {
-    spec_message *message;
-    spec_request request;
-} exchange;
-
-static spec_message *message_of(const llhttp_t *parser) {
-    return ((const exchange *)parser->data)->message;
-}
-
-static spec_fields *section_of(const llhttp_t *parser) {
-    spec_message *const message = message_of(parser);
-    return message->head_accepted ? &message->trailers : &message->fields;
-}
-
 // The stream is passed in one piece, so a name or a value comes in one call.
 
 static int on_reason(llhttp_t *parser, const char *bytes, size_t length) {
-    spec_bytes_append(&message_of(parser)->reason, bytes, length);
+    spec_bytes_append(&message_of(parser->data)->reason, bytes, length);
     return HPE_OK;
 }
 
 static int on_name(llhttp_t *parser, const char *bytes, size_t length) {
-    spec_fields_add(section_of(parser), bytes, length, NULL, 0);
+    spec_fields_add(section_of(parser->data), bytes, length, NULL, 0);
     return HPE_OK;
 }
 
 static int on_value(llhttp_t *parser, const char *bytes, size_t length) {
-    // llhttp leaves trailing whitespace for its caller to trim.
-    while (length > 0 && (bytes[length - 1] == ' ' || bytes[length - 1] == '\t')) {
-        length--;
-    }
-    spec_fields *const section = section_of(parser);
-    spec_bytes_append(&section->items[section->count - 1].value, bytes, length);
+    append_value(parser->data, bytes, length);
     return HPE_OK;
 }
 
 static int on_head(llhttp_t *parser) {
-    enum {
-        FRAME_AS_USUAL,
-        SKIP_BODY,
-        SWITCH_PROTOCOLS,
-    };
     const exchange *const current = parser->data;
     spec_message *const message = current->message;
     message->head_accepted = true;
@@ -66,12 +40,12 @@ static int on_head(llhttp_t *parser) {
 }
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t length) {
-    spec_bytes_append(&message_of(parser)->body, bytes, length);
+    spec_bytes_append(&message_of(parser->data)->body, bytes, length);
     return HPE_OK;
 }
 
 static int on_complete(llhttp_t *parser) {
-    spec_message *const message = message_of(parser);
+    spec_message *const message = message_of(parser->data);
     message->verdict = SPEC_OK;
     message->keep_alive = llhttp_should_keep_alive(parser) != 0;
     return HPE_PAUSED; // the only way to learn where the message ends
