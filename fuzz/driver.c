@@ -31,6 +31,26 @@ hf_kernel fuzz_available_kernel(unsigned kernel) {
     return (hf_kernel)(kernel % HF_KERNEL_COUNT);
 }
 
+unsigned fuzz_request_bits(spec_request request) {
+    static const unsigned method_bits[] = {
+        [SPEC_METHOD_PLAIN] = HF_REQUEST_PLAIN,
+        [SPEC_METHOD_HEAD] = HF_REQUEST_HEAD,
+        [SPEC_METHOD_CONNECT] = HF_REQUEST_CONNECT,
+    };
+    return method_bits[request.method] | (request.upgrade ? HF_REQUEST_UPGRADE : 0U);
+}
+
+hf_limits fuzz_parser_limits(const spec_limits *limits) {
+    return (hf_limits){
+        .head_bytes = limits->head_bytes,
+        .fields = limits->fields,
+        .interim_responses = limits->interim_responses,
+        .chunk_line_bytes = limits->chunk_line_bytes,
+        .chunk_overhead_bytes = limits->chunk_overhead_bytes,
+        .trailer_bytes = limits->trailer_bytes,
+    };
+}
+
 // ---- Feeding ----
 
 static size_t next_fragment_size(const driver *run) {
@@ -68,13 +88,7 @@ static uint8_t *unconsumed(const driver *run) {
 }
 
 static void expect_next_response(driver *run) {
-    static const unsigned method_bits[] = {
-        [SPEC_METHOD_PLAIN] = HF_REQUEST_PLAIN,
-        [SPEC_METHOD_HEAD] = HF_REQUEST_HEAD,
-        [SPEC_METHOD_CONNECT] = HF_REQUEST_CONNECT,
-    };
-    const spec_request request = spec_input_request(run->input, run->answered);
-    const unsigned bits = method_bits[request.method] | (request.upgrade ? HF_REQUEST_UPGRADE : 0U);
+    const unsigned bits = fuzz_request_bits(spec_input_request(run->input, run->answered));
     // A new parser already expects the answer to a plain request.
     if (run->answered > 0 || bits != HF_REQUEST_PLAIN) {
         hf_expect(&run->parser, bits);
@@ -283,7 +297,7 @@ static uint32_t unless_default(uint32_t limit, uint32_t usual) {
     return limit == usual ? 0 : limit;
 }
 
-static hf_limits parser_limits(const spec_limits *limits, bool limit_by_capacity) {
+static hf_limits sparing_limits(const spec_limits *limits, bool limit_by_capacity) {
     const spec_limits *const usual = &spec_default_limits;
     return (hf_limits){
         .head_bytes = unless_default(limits->head_bytes, usual->head_bytes),
@@ -321,7 +335,7 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
     };
     // hf_parser_init may not count on zeroed memory.
     memset(&run.parser, 0xa5, sizeof run.parser);
-    const hf_limits given = parser_limits(limits, plan->limit_by_capacity);
+    const hf_limits given = sparing_limits(limits, plan->limit_by_capacity);
     hf_parser_init(&run.parser, fields, limits->fields, &given);
     expect_next_response(&run);
 
@@ -333,30 +347,4 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
     free(spans);
     free(fields);
     return breach;
-}
-
-void fuzz_plan_print(FILE *stream, const fuzz_plan *plan) {
-    const fuzz_splits *const splits = &plan->splits;
-    fprintf(stream, "kernel %s%s, %s, ", hf_kernel_name(plan->kernel),
-            plan->rotate_kernels ? " and then each in turn" : "",
-            fuzz_placement_name(plan->placement));
-    if (plan->in_place) {
-        fputs("in place, ", stream);
-    } else {
-        fprintf(stream, "span capacity %zu, ", 1 + plan->extra_spans);
-    }
-    if (plan->limit_by_capacity) {
-        fputs("fields limited by capacity, ", stream);
-    }
-    if (splits->cuts == 0) {
-        fputs("one piece", stream);
-    } else {
-        fprintf(stream, "cut at %zu", splits->first);
-    }
-    if (splits->cuts > 1) {
-        fprintf(stream, " and up to %zu more times, with strides", splits->cuts - 1);
-        for (size_t index = 0; index < FUZZ_STRIDE_COUNT; index++) {
-            fprintf(stream, " %zu", splits->strides[index]);
-        }
-    }
 }

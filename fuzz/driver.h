@@ -37,6 +37,8 @@ HF_MUST_USE fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *pla
 // `kernel` if it is available, else the next one that is, wrapping round.
 hf_kernel fuzz_available_kernel(unsigned kernel);
 
-void fuzz_plan_print(FILE *stream, const fuzz_plan *plan);
+// The spec's terms in the parser's.
+unsigned fuzz_request_bits(spec_request request);
+hf_limits fuzz_parser_limits(const spec_limits *limits);
 
 #endif

@@ -28,14 +28,47 @@ static void print_stream(const spec_input *stream) {
             limits->chunk_overhead_bytes, limits->trailer_bytes);
 }
 
+static void print_plan(const fuzz_plan *plan) {
+    const fuzz_splits *const splits = &plan->splits;
+    fprintf(stderr, "kernel %s%s, %s, ", hf_kernel_name(plan->kernel),
+            plan->rotate_kernels ? " and then each in turn" : "",
+            fuzz_placement_name(plan->placement));
+    if (plan->in_place) {
+        fputs("in place, ", stderr);
+    } else {
+        fprintf(stderr, "span capacity %zu, ", 1 + plan->extra_spans);
+    }
+    if (plan->limit_by_capacity) {
+        fputs("fields limited by capacity, ", stderr);
+    }
+    if (splits->cuts == 0) {
+        fputs("one piece", stderr);
+    } else {
+        fprintf(stderr, "cut at %zu", splits->first);
+    }
+    if (splits->cuts > 1) {
+        fprintf(stderr, " and up to %zu more times, with strides", splits->cuts - 1);
+        for (size_t index = 0; index < FUZZ_STRIDE_COUNT; index++) {
+            fprintf(stderr, " %zu", splits->strides[index]);
+        }
+    }
+}
+
 static void print_account(const fuzz_account *account) {
     fprintf(stderr, "--- %s", account->name);
     if (account->plan != NULL) {
         fputs(": ", stderr);
-        fuzz_plan_print(stderr, account->plan);
+        print_plan(account->plan);
     }
     fputc('\n', stderr);
     spec_transcript_print(stderr, account->transcript);
+}
+
+void fuzz_require(bool kept, fuzz_breach breach) {
+    if (!kept) {
+        fprintf(stderr, "\noracle failed: %s\n", breach);
+        abort();
+    }
 }
 
 _Noreturn void fuzz_fail(fuzz_breach breach, const spec_input *stream, const fuzz_account *account,

@@ -11,7 +11,10 @@ typedef struct {
     const spec_transcript *transcript;
 } fuzz_account;
 
-// `other` may be NULL. Aborts, which is how an engine learns of a finding.
+// Aborts unless `kept`, which is how an engine learns of a finding.
+void fuzz_require(bool kept, fuzz_breach breach);
+
+// Aborts, after printing the stream and what was made of it. `other` may be NULL.
 _Noreturn void fuzz_fail(fuzz_breach breach, const spec_input *stream, const fuzz_account *account,
                          const fuzz_account *other);
 

@@ -2,7 +2,6 @@
 
 #include "tests/support/random.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -22,33 +21,13 @@ bool fuzz_one_in(fuzz_trial *trial, size_t count) {
     return fuzz_choose(trial, count) == 0;
 }
 
-void fuzz_require(bool kept, fuzz_breach breach) {
-    if (!kept) {
-        fprintf(stderr, "\noracle failed: %s\n", breach);
-        abort();
-    }
-}
-
 void fuzz_start_parser(hf_parser *parser, hf_field *fields, const spec_limits *limits) {
-    const hf_limits given = {
-        .head_bytes = limits->head_bytes,
-        .fields = limits->fields,
-        .interim_responses = limits->interim_responses,
-        .chunk_line_bytes = limits->chunk_line_bytes,
-        .chunk_overhead_bytes = limits->chunk_overhead_bytes,
-        .trailer_bytes = limits->trailer_bytes,
-    };
+    const hf_limits given = fuzz_parser_limits(limits);
     hf_parser_init(parser, fields, limits->fields, &given);
 }
 
 void fuzz_expect(hf_parser *parser, const spec_input *stream, size_t index) {
-    static const unsigned method_bits[] = {
-        [SPEC_METHOD_PLAIN] = HF_REQUEST_PLAIN,
-        [SPEC_METHOD_HEAD] = HF_REQUEST_HEAD,
-        [SPEC_METHOD_CONNECT] = HF_REQUEST_CONNECT,
-    };
-    const spec_request request = spec_input_request(stream, index);
-    hf_expect(parser, method_bits[request.method] | (request.upgrade ? HF_REQUEST_UPGRADE : 0U));
+    hf_expect(parser, fuzz_request_bits(spec_input_request(stream, index)));
 }
 
 hf_span fuzz_span_of(const hf_section *section, hf_range range) {

@@ -3,6 +3,7 @@
 #define FUZZ_PROXY_TRIAL_H
 
 #include "fuzz/input.h"
+#include "fuzz/report.h"
 
 // One input. A proxy's choices are drawn from a hash of it, so that each mutation tries new ones.
 typedef struct {
@@ -16,8 +17,6 @@ size_t fuzz_choose(fuzz_trial *trial, size_t count);
 bool fuzz_one_in(fuzz_trial *trial, size_t count);
 
 #define FUZZ_CHOOSE_FROM(trial, array) (array)[fuzz_choose(trial, sizeof(array) / sizeof *(array))]
-
-void fuzz_require(bool kept, fuzz_breach breach);
 
 // Starts `parser` with these limits. `fields` has room for `limits->fields`.
 void fuzz_start_parser(hf_parser *parser, hf_field *fields, const spec_limits *limits);

@@ -8,6 +8,7 @@
 //   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs
 #include "fuzz/cpu/probe.h"
 #include "fuzz/input.h"
+#include "fuzz/report.h"
 #include "fuzz/target.h"
 
 #include <stdlib.h>
@@ -55,15 +56,8 @@ typedef struct {
     stage stage;
 } caller;
 
-static void require(bool kept, fuzz_breach breach) {
-    if (!kept) {
-        fprintf(stderr, "\noracle failed: %s\n", breach);
-        abort();
-    }
-}
-
 static void require_no(fuzz_breach breach) {
-    require(breach == NULL, breach);
+    fuzz_require(breach == NULL, breach);
 }
 
 static uint8_t next_byte(caller *run) {
@@ -105,9 +99,9 @@ static void parse(caller *run, size_t size, size_t span_capacity) {
                       : hf_parse(&run->parser, size > 0 ? input : NULL, size,
                                  span_capacity > 0 ? spans : NULL, span_capacity, &call->result);
     if (is_blamed(run)) {
-        require(call->event == HF_EVENT_REFUSED && call->result.consumed == 0 &&
-                    call->result.span_count == 0 && !run->parser.response.keep_alive,
-                "misuse: the parser goes on after blaming its caller");
+        fuzz_require(call->event == HF_EVENT_REFUSED && call->result.consumed == 0 &&
+                         call->result.span_count == 0 && !run->parser.response.keep_alive,
+                     "misuse: the parser goes on after blaming its caller");
     } else {
         require_no(fuzz_check_call(&run->parser, call));
     }
@@ -121,19 +115,19 @@ static void expect(caller *run, unsigned request) {
     hf_expect(&run->parser, request);
     const hf_rule after = run->parser.refusal.rule;
     if (run->stage == STAGE_HEAD) {
-        require(is_blamed(run), "misuse: hf_expect is allowed inside a head");
+        fuzz_require(is_blamed(run), "misuse: hf_expect is allowed inside a head");
     } else if (run->stage != STAGE_BODY || before != HF_RULE_NONE) {
-        require(after == before, "misuse: hf_expect outside a response changes the refusal");
+        fuzz_require(after == before, "misuse: hf_expect outside a response changes the refusal");
     }
     if (after != HF_RULE_NONE) {
         run->stage = STAGE_OVER;
     } else if (run->stage == STAGE_BODY && run->parser.response.status != 0) {
-        require(run->parser.response.framing == HF_FRAMING_SWITCHED,
-                "misuse: hf_expect is ignored inside a body");
+        fuzz_require(run->parser.response.framing == HF_FRAMING_SWITCHED,
+                     "misuse: hf_expect is ignored inside a body");
     } else if (run->stage != STAGE_OVER) {
         // In STAGE_BODY, the body was complete and only its END had not been fetched.
-        require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY,
-                "misuse: hf_expect is allowed inside a body");
+        fuzz_require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY,
+                     "misuse: hf_expect is allowed inside a body");
         run->stage = STAGE_BETWEEN;
     }
 }
@@ -146,14 +140,15 @@ static void parse_correctly(caller *run, size_t fresh) {
     run->delivered += fresh < left ? fresh : left;
     const bool blamed = is_blamed(run);
     parse(run, run->delivered - run->consumed, SPAN_CAPACITY);
-    require(is_blamed(run) == blamed, "misuse: a correct call is blamed, or blame is forgotten");
+    fuzz_require(is_blamed(run) == blamed,
+                 "misuse: a correct call is blamed, or blame is forgotten");
 }
 
 static void parse_without_spans(caller *run) {
     parse(run, run->delivered - run->consumed, 0);
-    require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY ||
-                run->parser.response.framing == HF_FRAMING_CHUNKED,
-            "misuse: a body waits for ever on a call with no spans");
+    fuzz_require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY ||
+                     run->parser.response.framing == HF_FRAMING_CHUNKED,
+                 "misuse: a body waits for ever on a call with no spans");
 }
 
 static void drop_bytes(caller *run, size_t count) {
@@ -163,7 +158,7 @@ static void drop_bytes(caller *run, size_t count) {
     }
     parse(run, size - count, SPAN_CAPACITY);
     // The last byte may be a CR that the parser has yet to count as read.
-    require(count < 2 || is_blamed(run), "misuse: dropped bytes go unnoticed");
+    fuzz_require(count < 2 || is_blamed(run), "misuse: dropped bytes go unnoticed");
 }
 
 // Two at a time, which can replace a whole CRLF.
@@ -182,10 +177,10 @@ static void finish(caller *run) {
     call->size = 0;
     call->result = fuzz_unset_result;
     call->event = hf_finish(&run->parser, &call->result);
-    require(call->event >= HF_EVENT_END && call->result.consumed == 0 &&
-                (call->event == HF_EVENT_NO_RESPONSE ? run->stage != STAGE_HEAD
-                                                     : run->stage != STAGE_BETWEEN),
-            "events: hf_finish gives an event that does not suit the bytes so far");
+    fuzz_require(call->event >= HF_EVENT_END && call->result.consumed == 0 &&
+                     (call->event == HF_EVENT_NO_RESPONSE ? run->stage != STAGE_HEAD
+                                                          : run->stage != STAGE_BETWEEN),
+                 "events: hf_finish gives an event that does not suit the bytes so far");
     follow_event(run);
 }
 
@@ -200,17 +195,18 @@ static void use_kernel(caller *run) {
     const bool known = (unsigned)kernel < HF_KERNEL_COUNT;
     const bool available = hf_kernel_available(kernel);
     const uint8_t before = run->parser.state.kernel;
-    require(known == (hf_kernel_name(kernel)[0] != '\0') && (known || !available),
-            "enums: a kernel's name or availability does not suit its value");
-    require(hf_use_kernel(&run->parser, kernel) == available &&
-                run->parser.state.kernel == (available ? kernel : before),
-            "enums: hf_use_kernel disagrees with hf_kernel_available");
+    fuzz_require(known == (hf_kernel_name(kernel)[0] != '\0') && (known || !available),
+                 "enums: a kernel's name or availability does not suit its value");
+    fuzz_require(hf_use_kernel(&run->parser, kernel) == available &&
+                     run->parser.state.kernel == (available ? kernel : before),
+                 "enums: hf_use_kernel disagrees with hf_kernel_available");
 }
 
 static size_t printable_length(const char *text) {
     size_t length = 0;
     for (; text[length] != '\0'; length++) {
-        require(text[length] >= ' ' && text[length] <= '~', "enums: a rule's text is not ASCII");
+        fuzz_require(text[length] >= ' ' && text[length] <= '~',
+                     "enums: a rule's text is not ASCII");
     }
     return length;
 }
@@ -221,9 +217,9 @@ static void check_rule_texts(hf_rule rule) {
     const size_t reason = printable_length(hf_rule_reason(rule));
     const size_t reference = printable_length(hf_rule_reference(rule));
     if ((unsigned)rule >= HF_RULE_COUNT) {
-        require(name + message + reason + reference == 0, "enums: an unknown rule has a text");
+        fuzz_require(name + message + reason + reference == 0, "enums: an unknown rule has a text");
     } else if (rule != HF_RULE_NONE) {
-        require(name > 0 && message > 0 && reason > 0, "enums: a rule lacks a text");
+        fuzz_require(name > 0 && message > 0 && reason > 0, "enums: a rule lacks a text");
     }
 }
 
@@ -267,12 +263,7 @@ static void act(caller *run, action chosen) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_input input;
     fuzz_input_decode(data, size, &input);
-    const spec_limits *const given = &input.stream.limits;
-    const hf_limits limits = {
-        given->head_bytes,           given->fields,
-        given->interim_responses,    given->chunk_line_bytes,
-        given->chunk_overhead_bytes, given->trailer_bytes,
-    };
+    const hf_limits limits = fuzz_parser_limits(&input.stream.limits);
     const bool has_settings = fuzz_stream_offset(data, size) > 0;
     // One less than the limit, so that there may be no array at all.
     const size_t capacity = limits.fields - 1;
