@@ -9,6 +9,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 CFLAGS ?= -O2 -g
 CLANG ?= clang-19
 BUILD ?= build
+comma := ,
 CORES := $(shell getconf _NPROCESSORS_ONLN)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -66,8 +67,8 @@ LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
 
 # A build.mk adds to: ALL, CHECKS (targets that `make test` runs), the *_PACKAGES lists, and
 # LINT_NEEDS and LINT_INCLUDES (what clang-tidy needs to find headers).
-include parser/build.mk .tools/peers.mk $(wildcard client/build.mk client/cli/build.mk fuzz/build.mk)
-include .tools/package.mk tests/build.mk $(wildcard tests/*/build.mk docs/examples/build.mk)
+include parser/build.mk .tools/peers.mk client/build.mk client/cli/build.mk fuzz/build.mk
+include .tools/package.mk tests/build.mk $(wildcard tests/*/build.mk) docs/examples/build.mk
 
 .PHONY: all test checks lint lint-tools clean help FORCE
 

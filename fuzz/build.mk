@@ -23,7 +23,6 @@ JOBS ?= 1
 SLICE ?= 60
 CAMPAIGN ?= $(FUZZ)/campaign
 
-comma := ,
 chosen_targets = $(call among,TARGET,$(subst $(comma), ,$(TARGET)),$(FUZZ_TARGETS))
 among = $(if $(filter-out $3,$2),$(error $1 must be among: $3),$2)
 

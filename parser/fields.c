@@ -72,7 +72,8 @@ uint64_t hf_settle_fields(const hf_section *section, hf_field *fields) {
     return suspects;
 }
 
-bool hf_same_name(const char *left, const char *right, size_t length) {
+/* For any bytes, unlike HF_TEXT_IS. */
+static bool hf_same_name(const char *left, const char *right, size_t length) {
     for (size_t index = 0; index < length; index++) {
         if (hf_lower_case(left[index]) != hf_lower_case(right[index])) {
             return false;

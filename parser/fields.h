@@ -38,9 +38,6 @@ static inline uint8_t hf_lower_case(char letter) {
     return (uint8_t)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
 }
 
-/* For any bytes, unlike HF_TEXT_IS. */
-bool hf_same_name(const char *left, const char *right, size_t length);
-
 hf_text hf_trim(hf_text text);
 
 /* Takes the next member, trimmed and perhaps empty, off a comma-separated list. Returns whether
