@@ -42,6 +42,7 @@ static const struct body_race {
     {"chunks-medium", {17, 1024, 32768, BODY_CHUNKED, 0}},
     {"chunks-large", {16384, 1 << 20, 4 << 20, BODY_CHUNKED, 0}},
     {"chunks-extended", {17, 256, 32768, BODY_EXTENDED, 0}},
+    {"chunks-padded", {17, 256, 32768, BODY_PADDED, 0}},
     {"responses-counted", {1, 100, 1, BODY_COUNTED, 8}},
     {"responses-chunked", {1, 100, 1, BODY_CHUNKED, 8}},
     {"responses-bare-trailed", {1, 100, 1, BODY_TRAILED, 0}},

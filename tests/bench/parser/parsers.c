@@ -80,7 +80,7 @@ uint64_t hardframe_in_place(const workload *work, int variant) {
     return hardframe_body(work, true);
 }
 
-uint64_t hardframe_stream(const workload *work, int variant) {
+static uint64_t read_stream(const workload *work, int variant, bool in_place) {
     hf_field fields[FIELDS];
     hf_span spans[SPANS];
     hf_parser parser;
@@ -92,8 +92,10 @@ uint64_t hardframe_stream(const workload *work, int variant) {
     for (size_t done = 0;;) {
         hf_result result;
         result.section.size = 0;
-        const hf_event event =
-            hf_parse(&parser, stream.bytes + done, stream.size - done, spans, SPANS, &result);
+        const hf_event event = in_place ? hf_parse_in_place(&parser, stream.bytes + done,
+                                                            stream.size - done, spans, &result)
+                                        : hf_parse(&parser, stream.bytes + done, stream.size - done,
+                                                   spans, SPANS, &result);
         done += result.consumed;
         if (event == HF_EVENT_REFUSED) {
             /* A framing field is refused at its name, but only after its whole section is read. */
@@ -106,6 +108,14 @@ uint64_t hardframe_stream(const workload *work, int variant) {
             hf_expect(&parser, HF_REQUEST_PLAIN);
         }
     }
+}
+
+uint64_t hardframe_stream(const workload *work, int variant) {
+    return read_stream(work, variant, false);
+}
+
+uint64_t hardframe_stream_in_place(const workload *work, int variant) {
+    return read_stream(work, variant, true);
 }
 
 size_t each_kernel(contender_round *round, contender *contenders) {
@@ -180,7 +190,9 @@ static uint64_t run_llhttp(const workload *work, const llhttp_settings_t *settin
                 return 0;
             }
         }
-        llhttp_reset(&parser); /* It may have read "Connection: close". */
+        if (settings != &whole_responses) {
+            llhttp_reset(&parser); /* A head may have said "Connection: close". */
+        }
     }
     return record.tally;
 }

@@ -14,8 +14,8 @@ contender_round hardframe_spans, hardframe_in_place, llhttp_body, picohttpparser
 /* Memory speed: one memmove for each response. */
 contender_round move_everything;
 
-/* These read one stream to its end or its refusal, and tally the bytes that they read. */
-contender_round hardframe_stream, llhttp_stream;
+/* These read one unsplit stream to its end or its refusal, and tally the bytes that they read. */
+contender_round hardframe_stream, hardframe_stream_in_place, llhttp_stream;
 
 /* Fills in a contender for each kernel that this CPU runs, and returns how many. The first is the
  * default kernel, and has no name. */

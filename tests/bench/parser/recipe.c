@@ -23,6 +23,7 @@ recipe starting_recipe(size_t index) {
         {CHUNKED, {"1\r\na\r\n", "02;a\r\nbc\r\n"}, "0\r\n\r\n", 4000},
         {CHUNKED "1;a", {";a", ";a=b"}, "\r\na\r\n0\r\n\r\n", 900},
         {CHUNKED "1;a=\"", {"a", "\\\""}, "\"\r\na\r\n0\r\n\r\n", 900},
+        {CHUNKED "1\r\na\r\n0;a", {";a", " ;a=b"}, "\r\n\r\n", 900},
         {CHUNKED "0\r\n", {"a:\r\n", "b: c\r\n"}, "\r\n", 900},
     };
     recipe plan = {.piece_bytes = starts[index].piece_bytes};

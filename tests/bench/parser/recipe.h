@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    STARTING_RECIPES = 10,
+    STARTING_RECIPES = 11,
     PIECES = 6,
     TEXT_CAPACITY = 96,
     MOST_PIECE_BYTES = 60000, /* Within the default limit on a head. */

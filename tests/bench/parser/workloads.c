@@ -172,8 +172,9 @@ workload make_heads(const char *path, head_shape shape) {
 /* Returns the size of its data. */
 static size_t write_chunk(FILE *out, uint64_t *seed, body_shape shape) {
     const size_t size = random_between(seed, shape.smallest, shape.largest);
-    fprintf(out, shape.coding == BODY_COUNTED ? "Content-Length: %zu\r\n" : "%zx", size);
-    if (shape.coding == BODY_EXTENDED) {
+    fprintf(out, shape.coding == BODY_COUNTED ? "Content-Length: %.*zu\r\n" : "%.*zx",
+            shape.coding == BODY_PADDED ? 8 : 1, size);
+    if (shape.coding == BODY_EXTENDED || shape.coding == BODY_PADDED) {
         fputs(";signature=", out);
         write_text(out, seed, random_between(seed, 8, 40), "0123456789abcdef");
     }
@@ -188,6 +189,7 @@ workload make_responses(body_shape shape, size_t *chunk_count) {
         [BODY_COUNTED] = "",
         [BODY_CHUNKED] = "0\r\n\r\n",
         [BODY_EXTENDED] = "0\r\n\r\n",
+        [BODY_PADDED] = "0\r\n\r\n",
         [BODY_TRAILED] = "0\r\nServer-Timing: total;dur=12\r\n\r\n",
     };
     workload work = {0};

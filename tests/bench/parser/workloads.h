@@ -20,6 +20,7 @@ typedef enum {
     BODY_COUNTED, /* As one chunk would be, but with a Content-Length. */
     BODY_CHUNKED,
     BODY_EXTENDED, /* Each chunk has an extension. */
+    BODY_PADDED,   /* And its size has eight digits. */
     BODY_TRAILED,
 } body_coding;
 

@@ -1,5 +1,5 @@
-/* Searches for the stream that costs each parser the most time per byte, and prints rows for
- * tests/bench/table. docs/performance.md gives the method. */
+/* Searches for the unsplit stream that costs each parser the most time per byte, and prints rows
+ * for tests/bench/table. docs/performance.md gives the method. */
 #include "tests/bench/parser/parsers.h"
 #include "tests/bench/parser/recipe.h"
 
@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum {
+    MOST_CONTENDERS = HF_KERNEL_COUNT + 2,
     MUTATIONS = 2000, /* From each starting recipe. */
     SEARCH_TIMINGS = 2,
     FINAL_TIMINGS = 31,
@@ -50,8 +51,8 @@ static recipe climb(recipe best, const contender *runner, uint64_t *seed) {
     return best;
 }
 
-/* Leaves the cost per byte of the recipe that it returns in `runner`. */
-static recipe choose_slowest(const recipe *found, size_t count, contender *runner, uint64_t *seed) {
+/* Prints it, and leaves its cost per byte in `runner`. */
+static void choose_slowest(const recipe *found, size_t count, contender *runner, uint64_t *seed) {
     const recipe *slowest = found;
     runner->nanoseconds = 0;
     for (const recipe *plan = found; plan < found + count; plan++) {
@@ -63,24 +64,14 @@ static recipe choose_slowest(const recipe *found, size_t count, contender *runne
     }
     printf("# The slowest for %s: ", runner->name[0] != '\0' ? runner->name : "hardframe");
     print_recipe(slowest);
-    return *slowest;
-}
-
-/* With a tenth as many pieces to a message, a parser that is linear takes as long over each byte.
- */
-static void report_growth(recipe plan, contender full, uint64_t *seed) {
-    contender tenth = {.name = "a-tenth-as-long"};
-    plan.piece_bytes = MOST_PIECE_BYTES;
-    full.nanoseconds = cost_per_byte(&plan, &full, FINAL_TIMINGS, seed);
-    plan.piece_bytes /= 10;
-    tenth.nanoseconds = cost_per_byte(&plan, &full, FINAL_TIMINGS, seed);
-    print_row("worst-case-growth", &full, &tenth, 1, "ns/byte", "floor");
 }
 
 int main(void) {
-    contender contenders[1 + HF_KERNEL_COUNT] = {{.name = "llhttp", .round = llhttp_stream}};
-    const size_t count = 1 + each_kernel(hardframe_stream, contenders + 1);
-    static recipe found[(1 + HF_KERNEL_COUNT) * STARTING_RECIPES];
+    contender contenders[MOST_CONTENDERS] = {{.name = "llhttp", .round = llhttp_stream}};
+    size_t count = 1 + each_kernel(hardframe_stream, contenders + 1);
+    contenders[count++] =
+        (contender){"in-place", hardframe_stream_in_place, contenders[1].variant, 0};
+    static recipe found[MOST_CONTENDERS * STARTING_RECIPES];
     size_t found_count = 0;
     uint64_t seed = 4;
     for (size_t index = 0; index < count; index++) {
@@ -90,12 +81,9 @@ int main(void) {
     }
     /* Each parser also meets what was found against the others. */
     for (size_t index = 0; index < count; index++) {
-        const recipe slowest = choose_slowest(found, found_count, &contenders[index], &seed);
+        choose_slowest(found, found_count, &contenders[index], &seed);
         if (index > 0) {
             print_row("worst-case", &contenders[index], &contenders[0], 1, "ns/byte", "1");
-        }
-        if (index == 1) {
-            report_growth(slowest, contenders[index], &seed);
         }
     }
     return 0;
