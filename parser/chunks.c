@@ -9,7 +9,6 @@
 #include "chunks.h"
 
 enum {
-    HF_LARGEST_CHUNK = INT32_MAX,
     HF_FREE_DIGITS = 16, /* Servers do pad sizes to a fixed width. Digits past this are overhead. */
 };
 
@@ -120,7 +119,7 @@ static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
     return byte == (first ? '\r' : '\n') ? HF_RULE_NONE : HF_RULE_CHUNK_DATA_END;
 }
 
-/* Has a bit in each byte, unless that one of the eight is a token. */
+/* Sets HF_BYTE_TOKEN in byte N of the result unless bytes[N] is a token byte. */
 HF_INLINE uint64_t find_non_tokens(const uint8_t *bytes) {
     uint64_t classes = 0;
     HF_UNROLL(8)
@@ -130,22 +129,42 @@ HF_INLINE uint64_t find_non_tokens(const uint8_t *bytes) {
     return ~classes & HF_EACH_BYTE(HF_BYTE_TOKEN);
 }
 
-size_t hf_measure_extensions(const uint8_t *bytes, size_t size) {
-    chunk_step step = HF_AFTER_SIZE;
+/* Takes steps after a size's digits, over whole groups of eight bytes, and returns how many bytes
+ * it passed. It stops before a CR or a bad byte. */
+HF_INLINE size_t pass_extensions(chunk_step *step, const uint8_t *bytes, size_t size) {
     uint64_t carry = HF_BYTE_TOKEN;
-    for (size_t start = 0; size - start >= 8; start += 8) {
+    size_t start = 0;
+    for (; size - start >= 8; start += 8) {
         /* A run of tokens takes the same step as its first byte, so the rest need no look. */
         const uint64_t others = find_non_tokens(bytes + start);
         for (uint64_t steps = others | others << 8 | carry; steps != 0; steps &= steps - 1) {
             const size_t index = start + hf_lowest_bit(steps) / 8;
-            step = step_after_digits(step, bytes[index]);
-            if (step == HF_INVALID || step == HF_LINE_LF) {
-                return step == HF_LINE_LF ? index : 0;
+            const chunk_step next = step_after_digits(*step, bytes[index]);
+            if (next == HF_INVALID || next == HF_LINE_LF) {
+                return index;
             }
+            *step = next;
         }
         carry = others >> 56;
     }
-    return 0;
+    return start;
+}
+
+size_t hf_measure_extensions(const uint8_t *bytes, size_t size) {
+    chunk_step step = HF_AFTER_SIZE;
+    const size_t length = pass_extensions(&step, bytes, size);
+    return length < size && step_after_digits(step, bytes[length]) == HF_LINE_LF ? length : 0;
+}
+
+/* It stops short of any limit, so that only read_size_line_byte ever refuses. */
+HF_OUTLINE size_t resume_extensions(hf_state *state, const uint8_t *bytes, size_t size) {
+    size = hf_smaller(size, state->limits.chunk_line_bytes - state->scanned);
+    chunk_step step = (chunk_step)state->step;
+    const size_t passed = pass_extensions(&step, bytes, hf_smaller(size, state->overhead_allowed));
+    state->step = (uint8_t)step;
+    state->scanned += (uint32_t)passed;
+    state->overhead_allowed -= passed;
+    return passed;
 }
 
 void hf_start_chunks(hf_state *state) {
@@ -182,6 +201,9 @@ void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_spa
                 span++;
             }
             state->overhead_allowed = allowed;
+        }
+        if (!HF_FOR_SIZE && state->step > HF_MORE_DIGITS && state->step < HF_LINE_LF) {
+            next += resume_extensions(state, next, (size_t)(end - next));
         }
         if (next == end || span == spans_end) {
             break;

@@ -25,7 +25,8 @@ typedef enum chunk_step {
 } chunk_step;
 
 enum {
-    HF_PLAIN_DIGITS = 7, /* Too few to pass HF_LARGEST_CHUNK. */
+    HF_LARGEST_CHUNK = INT32_MAX,
+    HF_PLAIN_DIGITS = 8, /* The usual fixed width, and the most that fit in any size_t. */
     HF_CRLF = '\r' | '\n' << 8,
 };
 
@@ -34,8 +35,8 @@ HF_INLINE size_t hf_hex_value(uint8_t digit) {
     return (digit & 0x0FU) + 9 * (digit >> 6U);
 }
 
-/* The length of the well-formed extensions that follow a size, or 0 unless a CR ends them within
- * `size` bytes, rounded down to eights. */
+/* How many bytes of well-formed whitespace and extensions lie between a size and its CR. It is 0 if
+ * they are malformed, and may be if the CR is not well within `size` bytes. */
 size_t hf_measure_extensions(const uint8_t *bytes, size_t size);
 
 HF_INLINE bool hf_may_take_plain_chunks(const hf_state *state) {
@@ -43,8 +44,9 @@ HF_INLINE bool hf_may_take_plain_chunks(const hf_state *state) {
            state->limits.chunk_line_bytes >= HF_PLAIN_DIGITS + 2;
 }
 
-/* Takes a chunk with a short size, whole data and both CRLFs, and moves `*line` past it. It refuses
- * nothing: whatever else it meets is left, from the start of its line, to the steps. */
+/* Only if hf_may_take_plain_chunks. Takes a chunk with a short size, whole data and both CRLFs,
+ * charges its extensions to the allowance, and moves `*line` past it. It refuses nothing: whatever
+ * else it meets is left, from the start of its line, to the steps. */
 HF_INLINE bool hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line,
                                    const uint8_t *end, uint64_t *overhead_allowed, hf_span *span) {
     const uint8_t *const start = *line;
@@ -56,6 +58,9 @@ HF_INLINE bool hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line
     const uint8_t *after = start + 1;
     for (; hf_load16(after) != HF_CRLF; after++) {
         if (HF_UNLIKELY(after == start + HF_PLAIN_DIGITS || !hf_byte_is(*after, HF_BYTE_HEX))) {
+            if (size == 0 || size > (size_t)(end - after)) {
+                return false; /* Before the extensions are read in vain. */
+            }
             const uint8_t *const last_lf =
                 start + hf_smaller((size_t)(end - start), limits->chunk_line_bytes) - 1;
             overhead = hf_measure_extensions(after, (size_t)(last_lf - after));
@@ -68,7 +73,8 @@ HF_INLINE bool hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line
         size = size * 16 + hf_hex_value(*after);
     }
     const uint8_t *const data = after + 2;
-    if (size == 0 || size + 2 > (size_t)(end - data) || hf_load16(data + size) != HF_CRLF) {
+    if (size == 0 || size > HF_LARGEST_CHUNK || size + 2 > (size_t)(end - data) ||
+        hf_load16(data + size) != HF_CRLF) {
         return false;
     }
     *span = (hf_span){(const char *)data, size};

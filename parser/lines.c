@@ -103,7 +103,8 @@ static hf_event read_within_limit(hf_parser *parser, const uint8_t *bytes, size_
             return state->phase == HF_PHASE_REFUSED ? HF_EVENT_REFUSED : HF_EVENT_NEED_MORE;
         }
     }
-    /* Most trailers are empty, and the scan would stop at once. */
+    /* Most trailers are empty, and the scan would stop at once. hf_read_lines has seen that the
+     * input reaches past `scanned`. */
     if (HF_FOR_SIZE || state->step != HF_SCAN_LINE_START || bytes[state->scanned] != '\r') {
         scan_with_kernel(state, bytes, size);
     }

@@ -35,7 +35,8 @@ typedef struct hf_jobs {
     size_t (*store_marks)(uint8_t *marks, uint64_t bits, uint32_t base);
     /* Optional. Reads the `size` bytes of less than a block, and calls the rest forbidden. */
     hf_masks (*classify_part)(const uint8_t *part, size_t size);
-    /* Optional, where it costs much less than classifying. Whether a block is free of controls. */
+    /* Optional, where it costs much less than classifying. Whether a block has no DEL, and no byte
+     * below a space. */
     bool (*is_text)(const uint8_t *block);
 } hf_jobs;
 

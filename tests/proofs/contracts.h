@@ -154,7 +154,7 @@ static inline void assume_chunks_read(hf_parser *parser, const uint8_t *bytes, s
 // ---- hf_take_plain_chunk ----
 
 enum {
-    PLAIN_LINE_BYTES = 9,
+    PLAIN_LINE_BYTES = 10,
     SHORTEST_CHUNK = 1, // Less than the truth, so that short inputs reach the quick path too.
 };
 

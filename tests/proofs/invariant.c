@@ -2,7 +2,7 @@
 
 #include "tests/proofs/proof.h"
 
-#include "internal.h"
+#include "chunks.h"
 
 enum {
     CRLF_SIZE = 2,
@@ -21,11 +21,11 @@ static bool head_is_valid(const hf_state *state, const hf_response *response) {
 }
 
 static bool chunk_is_valid(const hf_state *state) {
-    const bool between_chunks = state->step == CHUNK_FIRST_DIGIT || state->step > CHUNK_DATA;
-    return state->step >= CHUNK_FIRST_DIGIT && state->step <= CHUNK_DATA_LF &&
+    const bool between_chunks = state->step == HF_FIRST_DIGIT || state->step > HF_DATA;
+    return state->step >= HF_FIRST_DIGIT && state->step <= HF_DATA_LF &&
            state->remaining <= INT32_MAX && state->scanned <= state->limits.chunk_line_bytes &&
-           IMPLIES(state->step == CHUNK_FIRST_DIGIT, state->scanned == 0) &&
-           IMPLIES(state->step == CHUNK_DATA, state->remaining > 0) &&
+           IMPLIES(state->step == HF_FIRST_DIGIT, state->scanned == 0) &&
+           IMPLIES(state->step == HF_DATA, state->remaining > 0) &&
            IMPLIES(between_chunks, state->remaining == 0);
 }
 

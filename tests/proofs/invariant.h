@@ -5,13 +5,6 @@
 
 #include "hardframe.h"
 
-// Steps that are private to chunks.c. The proof of that file checks these copies.
-enum {
-    CHUNK_FIRST_DIGIT = 1,
-    CHUNK_DATA = 13,
-    CHUNK_DATA_LF = 15,
-};
-
 bool invariant_holds(const hf_parser *parser);
 
 // Its three parts, for proofs that follow the marks one at a time. The first reads no mark. Where

@@ -2,7 +2,7 @@
 // calls reach every phase and step, and it rejects damaged states.
 #include "tests/proofs/invariant.h"
 
-#include "internal.h"
+#include "chunks.h"
 #include "spec/cases.h"
 #include "tests/support/suite.h"
 
@@ -106,7 +106,7 @@ START_TEST(holds_after_every_call) {
     }
     spec_cases_free(&cases);
     ck_assert_uint_eq(phases_seen, (2U << HF_PHASE_NO_RESPONSE) - 1);
-    ck_assert_uint_eq(chunk_steps_seen, (2U << CHUNK_DATA_LF) - (1U << CHUNK_FIRST_DIGIT));
+    ck_assert_uint_eq(chunk_steps_seen, (2U << HF_DATA_LF) - (1U << HF_FIRST_DIGIT));
     ck_assert_uint_eq(scan_steps_seen, 1U | 1U << HF_SCAN_AFTER_CR | 1U << HF_SCAN_LINE_START |
                                            1U << HF_SCAN_IN_NAME |
                                            1U << (HF_SCAN_LINE_START | HF_SCAN_IN_NAME));

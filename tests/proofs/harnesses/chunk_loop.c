@@ -1,5 +1,5 @@
 // hf_read_chunks keeps its contract, from any step.
-// Stubs: hf_byte_is hf_take_plain_chunk
+// Stubs: hf_byte_is hf_take_plain_chunk pass_extensions
 // Options: --unwind 3 --unsigned-overflow-check
 // Options: --unwindset hf_read_chunks.1:7,hf_read_chunks.2:7
 #include "tests/proofs/contracts.h"
@@ -13,9 +13,13 @@ enum {
     MOST_SPANS = 2,
 };
 
-_Static_assert(HF_FIRST_DIGIT == CHUNK_FIRST_DIGIT && HF_DATA == CHUNK_DATA &&
-                   HF_DATA_LF == CHUNK_DATA_LF,
-               "the invariant's copies of the steps");
+size_t stub_pass_extensions(chunk_step *step, const uint8_t *bytes, size_t size) {
+    PROVE(*step >= HF_AFTER_SIZE && *step <= HF_AFTER_VALUE && READABLE(bytes, size),
+          "pass_extensions has what it needs");
+    *step = (chunk_step)any_size_up_to(HF_AFTER_VALUE);
+    ASSUME(*step >= HF_AFTER_SIZE);
+    return any_size_up_to(size);
+}
 
 bool stub_hf_take_plain_chunk(const hf_limits *limits, const uint8_t **line, const uint8_t *end,
                               uint64_t *overhead_allowed, hf_span *span) {

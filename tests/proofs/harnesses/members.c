@@ -1,13 +1,13 @@
 // hf_take_member splits a list at its first comma, and trims what comes before.
 // Stubs: hf_byte_is
-// Options: --unwind 18
+// Options: --unwind 34
 #include "tests/proofs/texts.h"
 
 #include "fields.c"
 #include "tests/proofs/classes.h"
 
 enum {
-    MOST_BYTES = 16,
+    MOST_BYTES = 32,
 };
 
 int main(void) {

@@ -1,6 +1,6 @@
 // The quick path takes only a whole, well-formed chunk, of the size that its line gives.
 // Stubs: hf_byte_is
-// Options: --unwind 9 --unsigned-overflow-check
+// Options: --unwind 10 --unsigned-overflow-check
 #include "tests/proofs/contracts.h"
 
 #include "chunks.h"
@@ -33,7 +33,7 @@ static void prove_chunk(const uint8_t *line, hf_span span, const hf_limits *limi
         PROVE(is_hex_digit(byte), "a size holds only digits");
         size = size * 16 + hex_digit_value(byte);
     }
-    PROVE(span.size == size, "a span has the size that its line gives");
+    PROVE(span.size == size && size <= 0x7FFFFFFF, "a span has the size that its line gives");
     PROVE(data[-2] == '\r' && data[-1] == '\n' && data[span.size] == '\r' &&
               data[span.size + 1] == '\n',
           "a CRLF comes before and after the data");
