@@ -4,7 +4,7 @@
 #include "client/cli/check/results/replay.h"
 #include "client/cli/check/results/safe_text.h"
 #include "client/cli/check/text/span.h"
-#include "client/cli/check/text/utf8.h"
+#include "client/cli/utf8.h"
 #include "fuzz/sim/oracle.h"
 #include "fuzz/target.h"
 

@@ -1,7 +1,7 @@
 #include "client/cli/get/report.h"
 
-#include "client/cli/check/text/utf8.h"
 #include "client/cli/escape.h"
+#include "client/cli/utf8.h"
 
 report_timings timings_of(const hf_progress *progress) {
     return (report_timings){{

@@ -3,7 +3,7 @@
 #include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/shape.h"
 #include "client/cli/check/text/span.h"
-#include "client/cli/check/text/utf8.h"
+#include "client/cli/utf8.h"
 
 list_entry entry_of_fault(hf_span text, list_fault fault) {
     return (list_entry){.host = span_of(""), .url = {text, false}, .fault = fault};

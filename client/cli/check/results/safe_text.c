@@ -1,8 +1,8 @@
 #include "client/cli/check/results/safe_text.h"
 
 #include "client/cli/check/text/span.h"
-#include "client/cli/check/text/utf8.h"
 #include "client/cli/escape.h"
+#include "client/cli/utf8.h"
 
 bool safe_text_is_formula(hf_span text) {
     size_t at = 0;

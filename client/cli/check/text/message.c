@@ -1,7 +1,7 @@
 #include "client/cli/check/text/message.h"
 
 #include "client/cli/check/text/span.h"
-#include "client/cli/check/text/utf8.h"
+#include "client/cli/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // UTF-8, through the C library.
-#ifndef CLI_CHECK_UTF8_H
-#define CLI_CHECK_UTF8_H
+#ifndef CLI_UTF8_H
+#define CLI_UTF8_H
 
 #include "hardframe.h"
 

@@ -1,4 +1,4 @@
-#include "client/cli/check/text/utf8.h"
+#include "client/cli/utf8.h"
 
 #include <locale.h>
 #include <wchar.h>
