@@ -63,7 +63,8 @@ static uint64_t read_list(hf_span input, const list_options *options, size_t pie
             SIM_REQUIRE("line-order", options->recheck || item.line > last_line);
             last_line = item.line;
             hash = mix(hash, item.url,
-                       (uint64_t)item.line << 8 | item.fault << 1 | item.scheme_missing);
+                       (uint64_t)item.line << 8 | item.fault << 2 |
+                           (unsigned)item.end_in_doubt << 1 | item.scheme_missing);
         } else if (event != LIST_END) {
             const hf_span message = span_of(list_message(list));
             SIM_REQUIRE("message", message.size > 0 && safe_text_is_clean(message));

@@ -170,6 +170,22 @@ static const list_case cases[] = {
     {"\t\t" A "a\n\t" A "b\n", "1:" A "a 2:" A "b", NULL, NULL},
     {"Seite,Titel\n" A "a\n" A "b,Start\n" A "c;d\n", "1:!not-a-url 2:" A "a 3:!unclear-end 4:" A "c;d", NULL, NULL},
     {"Crawl of," A "a,2024\n\nurl,n\n" B ",1\n", "1:!extra-cells 4:" B, "header on line 3", NULL},
+    // Rows that agree
+    {A "1,200\n" A "2,404\n" A "3,200\n", "1:" A "1 2:" A "2 3:" A "3", "column 1 of a table", NULL},
+    {A "a;Home\n" A "b;Shop\n" A "c;News\n", "1:" A "a 2:" A "b 3:" A "c", "semicolons", NULL},
+    {A "a, Our shop\n" A "b, About us\n" A "c, Home\n", "1:" A "a 2:" A "b 3:" A "c", "column 1", NULL},
+    {"1," A "a,ok\n2," A "b,ok\n3," A "c,old\n", "1:" A "a 2:" A "b 3:" A "c", "column 2", NULL},
+    {A "?id=1,Home\n" A "?id=2,Shop\n" A "a.pdf,a_1.pdf\n", "1:" A "?id=1 2:" A "?id=2 3:" A "a.pdf", "column 1", NULL},
+    {A "x,y,1\n" A "a,2\n" A "b,3\n" A "c,4\n", "1:!extra-cells 2:" A "a 3:" A "b 4:" A "c", "column 1", NULL},
+    {A "a,1\n" A "b\n" A "c,3\n" A "d,4\n", "1:" A "a 2:" A "b 3:" A "c 4:" A "d", "column 1", NULL},
+    {A "a\n" A "b,2\n" A "c,3\n" A "d,4\n", "1:" A "a 2:!unclear-end 3:!unclear-end 4:!unclear-end", NULL, NULL},
+    {"url\n" A "b,2\n" A "c,3\n" A "d,4\n", "2:" A "b,2 3:" A "c,3 4:" A "d,4", "commas as part of a URL", NULL},
+    {A "?at=1,2\n" A "?at=3,4\n" A "@5.5,6.5\n", "FAILED", "cannot tell", NULL},
+    {A "w_1,h_2/a\n" A "w_1,h_2/b\n" A "w_1,h_2/c\n", "FAILED", "cannot tell", NULL},
+    {A "a;id=1\n" A "b;id=2\n" A "c;id=3\n", "FAILED", "cannot tell", NULL},
+    {A "Paris, Texas\n" A "Rome, Ohio\n" A "Bath,_Maine\n", "FAILED", "cannot tell", NULL},
+    {A "0,1,7.html\n" A "0,1,8.html\n" A "0,1,9.html\n", "FAILED", "cannot tell", NULL},
+    {A "a,b\n" A "a,b,c\n" A "a,c\n" A "b,c,d\n" A "b,d\n", "FAILED", "cannot tell", NULL},
     // A single column
     {"product_url\n" A "x,y\n", "2:" A "x,y", "line 1, with commas as part of a URL", NULL},
     {"canonical_url\n" A "x,y\n", "2:" A "x,y", "header on line 1", "1"},
@@ -287,10 +303,10 @@ START_TEST(a_first_url_does_not_wait_for_more) {
 }
 END_TEST
 
-START_TEST(a_url_in_doubt_waits_for_the_row_that_settles_it) {
+START_TEST(a_url_in_doubt_waits_for_the_rows_that_settle_it) {
     ck_assert_str_eq(read_list(span_of(A "x,y\r\n"), NULL, 1, true).items.text, "");
-    ck_assert_str_eq(read_list(span_of(A "x,y\r\n" B "\r\n"), NULL, 1, true).items.text,
-                     "1:" A "x,y 2:" B);
+    ck_assert_str_eq(read_list(span_of(A "x,y\r\n" B "\r\n" B "\r\n"), NULL, 1, true).items.text,
+                     "1:" A "x,y 2:" B " 3:" B);
 }
 END_TEST
 
@@ -340,7 +356,7 @@ Suite *test_suite(void) {
     TCase *const tests = tcase_create("list");
     tcase_add_loop_test(tests, each_form_gives_what_was_meant, 0, COUNT_OF(cases));
     tcase_add_test(tests, a_first_url_does_not_wait_for_more);
-    tcase_add_test(tests, a_url_in_doubt_waits_for_the_row_that_settles_it);
+    tcase_add_test(tests, a_url_in_doubt_waits_for_the_rows_that_settle_it);
     tcase_add_test(tests, utf16_without_a_mark_is_named);
     tcase_add_test(tests, a_long_line_is_one_invalid_item);
     tcase_add_loop_test(tests, version_1_results_can_be_rechecked, 0, 3);

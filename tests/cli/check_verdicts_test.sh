@@ -114,6 +114,18 @@ rows '"\(.line):\(.verdict)"' '3:alive 4:alive 5:dead'
 has requests '/status/200?a%20b,c '
 has requests 'Host: xn--bcher-kva.hardframe.test'
 
+title='words after a URL may be a note, so its status cannot make it dead'
+list "$nginx/hello old page" "$nginx/hello see a.txt" "\"$nginx/hello old page\"" "http://$closed/a old"
+check 1 list
+verdicts invalid:404:unclear-end invalid:404:unclear-end dead:404:not-found dead:-:connection-refused
+list "$nginx/hello old page"
+check 1 list --column 0
+verdicts dead:404:not-found
+check 0 list --public-only
+mv out results
+check 1 results --recheck
+verdicts invalid:404:unclear-end
+
 title='no scheme: https, then http'
 list "127.0.0.1:$NGINX_TLS_PORT/hello" "127.0.0.1:$NGINX_PORT/hello" "127.0.0.1:$NGINX_PORT/absent" \
     "$closed/" "other.test:$NGINX_TLS_PORT/hello" "127.0.0.1:$NGINX_OLD_TLS_PORT/hello"

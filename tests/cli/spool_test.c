@@ -47,7 +47,7 @@ static spool_item item_for(uint32_t line) {
     uint64_t seed = line;
     const size_t size = line % 101 == 0 ? SPOOL_LONGEST_URL : random_below(&seed, 500);
     memset(text, 'a' + (int)(line % 26), size);
-    return (spool_item){line, {text, size}, line % 2 == 0, (uint8_t)line};
+    return (spool_item){line, {text, size}, line % 2 == 0, (uint8_t)line, line % 3 == 0};
 }
 
 static bool push(numbered_queue *numbered) {
@@ -66,6 +66,7 @@ static void pop(numbered_queue *numbered) {
     REQUIRE(spool_pop(spool, &numbered->queue, &item));
     REQUIRE(item.line == expected.line && item.lacks_scheme == expected.lacks_scheme &&
             item.requeues == expected.requeues && item.url.size == expected.url.size);
+    REQUIRE(item.end_in_doubt == expected.end_in_doubt);
     REQUIRE(memcmp(item.url.bytes, expected.url.bytes, item.url.size) == 0);
     REQUIRE(item.url.bytes[item.url.size] == '\0');
     REQUIRE(numbered->queue.count == numbered->pushed - numbered->popped);

@@ -87,8 +87,10 @@ static void take_item(check_session *session, const list_item *item) {
         write_unasked(session, item, VERDICT_UNKNOWN, "credentials-hidden",
                       "not asked: only the original list has this URL's credentials");
     } else {
-        const spool_item url = {
-            .line = item->line, .url = item->url, .lacks_scheme = item->scheme_missing};
+        const spool_item url = {.line = item->line,
+                                .url = item->url,
+                                .lacks_scheme = item->scheme_missing,
+                                .end_in_doubt = item->end_in_doubt};
         bool in_shard = false;
         const hf_status status = checker_add(session->checker, &url, &in_shard);
         session->input.urls += in_shard;

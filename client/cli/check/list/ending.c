@@ -5,10 +5,6 @@
 
 #include <ctype.h>
 
-enum {
-    LONGEST_EXTENSION = 4,
-};
-
 // In a query, a URL after a delimiter is a value.
 static bool runs_into_another(hf_span url) {
     const size_t start = span_find_any(url, ",;|");
@@ -21,27 +17,17 @@ static bool runs_into_another(hf_span url) {
     return false;
 }
 
-static bool ends_as_file(hf_span text) {
-    size_t size = 0;
-    while (size < text.size && isalnum((uint8_t)text.bytes[text.size - size - 1])) {
-        size++;
-    }
-    return size >= 2 && size <= LONGEST_EXTENSION &&
-           span_ends(span_first(text, text.size - size), '.') &&
-           isalpha((uint8_t)text.bytes[text.size - size]);
-}
-
-// A space is part of "/Report (1).pdf" and of "/my page", but "/a Home" and "/a - old" have notes.
+// A space may be part of "/Report (1).pdf" or "/my page", but "/a Home" and "/a - old" have notes.
 static bool may_have_note(hf_span url) {
     hf_span rest = url;
     const hf_span first = span_take(&rest, ' ');
     if (rest.size == 0) {
         return false;
     }
-    if (span_ends(first, '/') || ends_as_file(first) || shape_is_host(first)) {
+    if (span_ends(first, '/') || shape_ends_as_file(first) || shape_is_host(first)) {
         return true;
     }
-    return !ends_as_file(rest) &&
+    return !shape_ends_as_file(rest) &&
            (!islower((uint8_t)rest.bytes[0]) || span_find_any(first, ",;|") < first.size);
 }
 

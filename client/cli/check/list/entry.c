@@ -47,7 +47,9 @@ list_entry entry_of_cell(table_cell cell, hf_span host) {
 }
 
 list_entry entry_of_url(hf_span url) {
-    return entry_of_cell((table_cell){url, false}, span_of(""));
+    list_entry entry = entry_of_cell((table_cell){url, false}, span_of(""));
+    entry.open_ended = true; // A row does not say whether its URL had quotes.
+    return entry;
 }
 
 // Whether the line is `host url`, rather than a URL with a space in it.
@@ -126,5 +128,6 @@ void entry_to_item(const list_entry *entry, char *room, list_item *item) {
         (characters == LIST_FAULT_NOT_UTF8 && entry->fault == LIST_FAULT_NOT_A_URL)) {
         item->fault = characters;
     }
+    item->end_in_doubt = entry->open_ended && span_has(item->url, ' ');
     item->scheme_missing = entry->scheme_missing && item->fault == LIST_FAULT_NONE;
 }

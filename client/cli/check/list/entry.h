@@ -16,7 +16,7 @@ typedef struct {
 // `host` goes before a path.
 list_entry entry_of_cell(table_cell cell, hf_span host);
 list_entry entry_of_marked(table_cell cell, hf_span host); // The same, less any markup.
-list_entry entry_of_url(hf_span url);
+list_entry entry_of_url(hf_span url);                      // of a result row
 list_entry entry_of_fault(hf_span text, list_fault fault);
 
 // `line` is trimmed, and neither blank nor a comment.

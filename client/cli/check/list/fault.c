@@ -15,8 +15,9 @@ static const struct {
     [LIST_FAULT_EXTRA_CELLS] = {"extra-cells",
                                 "this row has more cells than the header or other rows, so a "
                                 "delimiter may be part of its URL; put the URL in quotes"},
-    [LIST_FAULT_UNCLEAR_END] = {"unclear-end", "the last words or punctuation may not be part of "
-                                               "the URL; remove them, or put the URL in quotes"},
+    [LIST_FAULT_UNCLEAR_END] = {"unclear-end",
+                                "the last words or punctuation may not be part of "
+                                "the URL; remove them, put the URL in quotes, or give --column"},
     [LIST_FAULT_QUOTES] = {"unclosed-quote", "a quote opens on this line and closes no cell within "
                                              "64 KiB"},
     [LIST_FAULT_CONTROL] = {"control-character", "the URL holds a control character"},

@@ -8,7 +8,7 @@
 
 typedef struct {
     char delimiter; // NUL in a plain list
-    char suspect; // In a plain list, the delimiter of a line above it that may be a header; or NUL.
+    char suspect;   // In a plain list that may be a table, its delimiter; or NUL.
     size_t url_column;
     size_t host_column; // or NO_COLUMN
     size_t width;

@@ -4,6 +4,7 @@
 #include "client/cli/check/list/foreign.h"
 #include "client/cli/check/list/markup.h"
 #include "client/cli/check/list/recheck.h"
+#include "client/cli/check/list/survey.h"
 #include "client/cli/check/list/table_row.h"
 #include "client/cli/check/list/top.h"
 #include "client/cli/check/text/span.h"
@@ -179,6 +180,7 @@ static list_event yield(check_list *list, list_entry entry, size_t size, size_t 
     if (list->line > UINT32_MAX) {
         return fail_with(list, "the list has more than 4,294,967,295 lines");
     }
+    entry.open_ended &= !list->layout.whole_lines;
     entry.fault = ending_fault(&entry, &list->layout);
     entry_to_item(&entry, list->url, item);
     item->line = (uint32_t)list->line;
@@ -248,9 +250,29 @@ static bool is_late_header(const check_list *list, hf_span text) {
            entry_in_line(text).fault != LIST_FAULT_NONE && top_is_header(text);
 }
 
+// A table whose first rows have only a URL passes for a plain list. Returns false if it needs more
+// bytes.
+static bool look_for_late_cells(check_list *list, hf_span text) {
+    if (list->layout.sure || list->items >= LATE_HEADER_ITEMS) {
+        return true;
+    }
+    const hf_span rest = span_after(text, span_find_any(text, ",;|"));
+    table_survey survey = {0};
+    if (rest.size > 0 && !survey_take(unread(list), rest.bytes[0], 0, 1, &survey)) {
+        return false;
+    }
+    if (survey_agrees(&survey)) {
+        list->layout.suspect = rest.bytes[0];
+    }
+    return true;
+}
+
 static list_event read_plain_line(check_list *list, hf_span line, hf_span text, list_item *item) {
     if (span_starts(text, "#")) {
         return skip_line(list, line);
+    }
+    if (!look_for_late_cells(list, text)) {
+        return wait_for_bytes(list);
     }
     const list_entry entry = entry_in_line(text);
     return entry.fault != LIST_FAULT_NONE && layout_repeats_header(&list->layout, text)

@@ -37,6 +37,7 @@ typedef struct {
     // unchecked. With one it is the offending text. A NUL follows it. It lasts until list_next.
     hf_span url;
     bool scheme_missing; // `url` starts at its host: put https:// before it, or else http://.
+    bool end_in_doubt;   // What follows a space in `url` may be a note.
     list_fault fault;    // Any other than LIST_FAULT_NONE makes an `invalid` row.
 } list_item;
 

@@ -50,22 +50,19 @@ static void drop_prose(const list_top *top, hf_span line, table_reading *reading
 
 // Returns false if it needs more bytes.
 static bool find_header_and_row(const list_top *top, table_reading *reading) {
-    const char delimiter = reading->delimiter;
     reading->header_end = reading->header.count = reading->row.count = 0;
     hf_span header_line = span_of("");
     size_t best = 0;
     for (size_t at = 0; at < top->sample_at + (top->sample.size > 0);) {
-        const unread_text rest = unread_after(top->text, at);
-        const hf_span line = span_first(rest.bytes, span_find(rest.bytes, '\n'));
+        hf_span line;
         table_record record;
         const unread_outcome outcome =
-            top_ignores(span_trim(line)) ? UNREAD_BAD : unread_record(rest, delimiter, &record);
-        if (outcome == UNREAD_MORE) {
-            return false;
-        }
-        at += outcome == UNREAD_WHOLE ? record.size : line.size + 1;
-        if (outcome != UNREAD_WHOLE) {
+            top_next_record(top->text, reading->delimiter, &at, &line, &record);
+        if (outcome == UNREAD_BAD) {
             continue;
+        }
+        if (outcome != UNREAD_WHOLE) {
+            return outcome == UNREAD_END;
         }
         const bool covers_sample = top->sample.size > 0 && at > top->sample_at;
         if (covers_sample && top->name == NULL) {

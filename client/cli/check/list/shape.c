@@ -120,3 +120,9 @@ bool shape_is_host(hf_span text) {
     const hf_span rest = span_after(text, (size_t)(host.bytes - text.bytes) + host.size);
     return rest.size == 0 || span_is(rest, "/");
 }
+
+bool shape_ends_as_file(hf_span text) {
+    const hf_span last = span_last_piece(text, "./ ");
+    return last.size >= 2 && last.size <= strlen("html") && isalpha((uint8_t)last.bytes[0]) &&
+           span_ends(span_first(text, text.size - last.size), '.');
+}

@@ -23,4 +23,7 @@ bool shape_is_link(hf_span text);
 // A link with nothing after its host and port but perhaps a slash.
 bool shape_is_host(hf_span text);
 
+// Whether it ends in a dot and a short word.
+bool shape_ends_as_file(hf_span text);
+
 #endif

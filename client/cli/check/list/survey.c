@@ -6,11 +6,42 @@
 #include "client/cli/check/list/top.h"
 #include "client/cli/check/text/span.h"
 
+#include <ctype.h>
+
+enum {
+    FEWEST_AGREEING = 3,
+};
+
 // A URL seldom goes on with a delimiter after a slash, with a bare delimiter, or with one and then
 // several words. A blank right after the delimiter says nothing: "Washington, D.C.".
-static bool likely_ends(table_cell url, table_cell next) {
-    return span_ends(url.text, '/') || next.text.size == 0 ||
-           (span_has(next.text, ' ') && next.text.bytes == url.text.bytes + url.text.size + 1);
+static bool likely_ends(hf_span url, hf_span next) {
+    return span_ends(url, '/') || next.size == 0 ||
+           (span_has(next, ' ') && next.bytes == url.bytes + url.size + 1);
+}
+
+static bool starts_with(hf_span text, int (*is_kind)(int)) {
+    return text.size > 0 && is_kind((uint8_t)text.bytes[0]);
+}
+
+// Whether the next cells look like the ways in which real URLs go on after a delimiter.
+static bool resembles_one_url(const table_record *row, size_t column) {
+    const hf_span url = row->cells[column].text;
+    const hf_span next = record_cell(row, column + 1).text;
+    const hf_span piece = span_last_piece(url, "/=@:");
+    if (likely_ends(url, next) || shape_ends_as_file(url)) {
+        return false;
+    }
+    // ?ids=1,2 and /@52.5,13.4
+    const bool lists_values = !span_ends(span_first(url, url.size - piece.size), '/') &&
+                              starts_with(piece, isdigit) == starts_with(next, isdigit);
+    // /w_1,h_2/a and /a;id=1 and /Paris,_Texas
+    const bool has_syntax = span_find_any(next, "/=&%_+") < next.size;
+    // /Paris, Texas
+    const bool is_name = starts_with(piece, isupper) && starts_with(next, isupper);
+    // /0,1518,7.html
+    const hf_span last = row->cells[row->count - 1].text;
+    return lists_values || has_syntax || is_name ||
+           (shape_ends_as_file(last) && !shape_is_host(last));
 }
 
 static void count_row(const table_record *row, size_t column, size_t width, table_survey *survey) {
@@ -26,12 +57,14 @@ static void count_row(const table_record *row, size_t column, size_t width, tabl
     }
     if (survey->narrowest == 0 || row->count < survey->narrowest) {
         survey->narrowest = row->count;
+        survey->agreeing = 0;
     }
     survey->widest = row->count > survey->widest ? row->count : survey->widest;
     const table_cell next = record_cell(row, column + 1);
     survey->closed +=
         cells_close_url(row, column) || (!span_has(url.text, '=') && shape_is_url(next.text));
-    survey->likely += likely_ends(url, next);
+    survey->likely += likely_ends(url.text, next.text);
+    survey->agreeing += row->count == survey->narrowest && !resembles_one_url(row, column);
     survey->padded += row->cells[row->count - 1].text.size == 0;
     survey->lone += record_filled(row, column + 1) == 0;
 }
@@ -40,27 +73,22 @@ bool survey_take(unread_text text, char delimiter, size_t column, size_t width,
                  table_survey *survey) {
     *survey = (table_survey){0};
     for (size_t at = 0, count = 0; count < TOP_MOST_LINES && at < LIST_LONGEST_LINE; count++) {
-        const unread_text rest = unread_after(text, at);
         hf_span line;
-        unread_outcome outcome = unread_line(rest, LIST_LONGEST_LINE, &line);
-        if (outcome != UNREAD_WHOLE) {
-            return outcome != UNREAD_MORE;
-        }
         table_record row;
-        outcome = top_ignores(span_trim(line)) ? UNREAD_BAD : unread_record(rest, delimiter, &row);
-        if (outcome == UNREAD_MORE) {
-            return false;
+        const unread_outcome outcome = top_next_record(text, delimiter, &at, &line, &row);
+        if (outcome == UNREAD_MORE || outcome == UNREAD_END) {
+            return outcome == UNREAD_END;
         }
-        at += outcome == UNREAD_WHOLE ? row.size : line.size + 1;
-        if (outcome != UNREAD_WHOLE) {
+        if (outcome == UNREAD_BAD) {
             continue;
         }
-        if (!shape_is_link(record_cell(&row, column).text) && top_is_header(span_trim(line))) {
+        if (!shape_is_link(record_cell(&row, column).text) && top_is_header(line)) {
             *survey = (table_survey){0}; // Those were titles.
             break;
         }
         count_row(&row, column, width, survey);
-        if (survey->rows > 0 && survey_mostly_fits(survey)) {
+        // One narrow row after a wide one may only lack a cell.
+        if (survey->rows > 0 && survey->rows != 2 && survey_mostly_fits(survey)) {
             break;
         }
     }
@@ -71,6 +99,11 @@ bool survey_mostly_fits(const table_survey *survey) {
     return 2 * survey->fitting >= survey->rows;
 }
 
+bool survey_agrees(const table_survey *survey) {
+    return survey->agreeing >= FEWEST_AGREEING && 4 * survey->agreeing >= 3 * survey->rows;
+}
+
 bool survey_shows_cells(const table_survey *survey) {
-    return survey->fitting == 0 && (survey->closed > 0 || survey->likely > 1);
+    return survey_agrees(survey) ||
+           (survey->fitting == 0 && (survey->closed > 0 || survey->likely > 1));
 }

@@ -11,10 +11,11 @@ typedef struct {
     size_t fitting;
     size_t narrowest;
     size_t widest;
-    size_t closed; // Its URL surely ends with its cell.
-    size_t likely; // It probably does.
-    size_t padded; // Its last cell is empty.
-    size_t lone;   // All cells after the URL are empty.
+    size_t closed;   // Its URL surely ends with its cell.
+    size_t likely;   // It probably does.
+    size_t agreeing; // It is among the narrowest, and does not look like one URL.
+    size_t padded;   // Its last cell is empty.
+    size_t lone;     // All cells after the URL are empty.
 } table_survey;
 
 // A row fits if it has at most `width` cells. The survey ends as soon as most do, so it reads ahead
@@ -25,7 +26,10 @@ bool survey_take(unread_text text, char delimiter, size_t column, size_t width,
 // At least half of the rows fit.
 bool survey_mostly_fits(const table_survey *survey);
 
-// No row fits, and what follows the URLs is plainly other cells.
+// Several rows, and at least three in four, have the same number of cells.
+bool survey_agrees(const table_survey *survey);
+
+// That, or no row fits and what follows the URLs is plainly other cells.
 bool survey_shows_cells(const table_survey *survey);
 
 #endif

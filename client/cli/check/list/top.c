@@ -12,6 +12,20 @@ bool top_ignores(hf_span line) {
            (line.bytes[0] == '#' && span_find_any(span_first(line, 2), ",;\t") != 1);
 }
 
+unread_outcome top_next_record(unread_text text, char delimiter, size_t *at, hf_span *line,
+                               table_record *record) {
+    const unread_text rest = unread_after(text, *at);
+    unread_outcome outcome = unread_line(rest, LIST_LONGEST_LINE, line);
+    if (outcome != UNREAD_WHOLE) {
+        return outcome == UNREAD_MORE ? UNREAD_MORE : UNREAD_END;
+    }
+    const size_t line_size = line->size + 1;
+    *line = span_trim(*line);
+    outcome = top_ignores(*line) ? UNREAD_BAD : unread_record(rest, delimiter, record);
+    *at += outcome == UNREAD_WHOLE ? record->size : line_size;
+    return outcome;
+}
+
 hf_span top_unquoted(hf_span text) {
     text = span_trim(text);
     span_skip(&text, "\"");

@@ -40,6 +40,11 @@ bool top_is_told(const list_top *top);
 bool top_ignores(hf_span line);
 bool top_is_header(hf_span line);
 
+// Reads the record at `*at`, with its first line trimmed, and moves past it. UNREAD_BAD is a line
+// that holds no record. A line that is too long ends the top.
+unread_outcome top_next_record(unread_text text, char delimiter, size_t *at, hf_span *line,
+                               table_record *record);
+
 hf_span top_unquoted(hf_span text);
 
 #endif

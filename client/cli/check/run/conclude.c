@@ -1,5 +1,6 @@
 // After an attempt: what it teaches about the host, and whether the URL gets its row or another
 // try.
+#include "client/cli/check/list/list.h"
 #include "client/cli/check/run/internal.h"
 
 #include <time.h>
@@ -122,6 +123,12 @@ static void emit_row(const check_job *job, check_finding finding, const hf_reply
         finding.verdict == VERDICT_DEAD && (finding.unreached || finding.status == 400)) {
         finding = job->over_https;
         message = "https failed in this way, and http is not served";
+    }
+    // The server may lack only what we took for the end of the URL.
+    if (job->item.end_in_doubt && finding.verdict == VERDICT_DEAD && finding.status != 0) {
+        finding.verdict = VERDICT_INVALID;
+        finding.reason = list_fault_name(LIST_FAULT_UNCLEAR_END);
+        message = list_fault_message(LIST_FAULT_UNCLEAR_END);
     }
     checker_emit(job->run, &(check_row){
                                .line = job->item.line,

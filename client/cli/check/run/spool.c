@@ -20,7 +20,8 @@ typedef struct {
     uint32_t size;
     bool lacks_scheme;
     uint8_t requeues;
-    uint8_t padding[6]; // Named, so that it is cleared.
+    bool end_in_doubt;
+    uint8_t padding[5]; // Named, so that it is cleared.
 } record;
 
 // Records are addressed by their place in the file. The segment being filled is only in `buffer`,
@@ -112,7 +113,8 @@ bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item) 
     const record added = {.line = item->line,
                           .size = (uint32_t)item->url.size,
                           .lacks_scheme = item->lacks_scheme,
-                          .requeues = item->requeues};
+                          .requeues = item->requeues,
+                          .end_in_doubt = item->end_in_doubt};
     memcpy(spool->buffer + spool->used, &added, sizeof added);
     memcpy(spool->buffer + spool->used + sizeof added, item->url.bytes, item->url.size);
     spool->used += sizeof added + item->url.size;
@@ -145,8 +147,11 @@ bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item) {
         return false;
     }
     spool->popped[size] = '\0';
-    *item = (spool_item){
-        taken.line, {spool->popped + sizeof taken, taken.size}, taken.lacks_scheme, taken.requeues};
+    *item = (spool_item){taken.line,
+                         {spool->popped + sizeof taken, taken.size},
+                         taken.lacks_scheme,
+                         taken.requeues,
+                         taken.end_in_doubt};
     spool->live_records[place / SEGMENT]--;
     queue->first = taken.next;
     queue->count--;

@@ -13,6 +13,7 @@ typedef struct {
     hf_span url;       // as the list gave it
     bool lacks_scheme; // so https is tried, and then http
     uint8_t requeues;
+    bool end_in_doubt; // so no status makes it dead
 } spool_item;
 
 // Start it as {0}.

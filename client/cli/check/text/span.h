@@ -73,6 +73,15 @@ static inline hf_span span_take(hf_span *text, char separator) {
     return taken;
 }
 
+// What follows the last of these bytes, or all of the text.
+static inline hf_span span_last_piece(hf_span text, const char *separators) {
+    size_t start = text.size;
+    while (start > 0 && !span_has(span_of(separators), text.bytes[start - 1])) {
+        start--;
+    }
+    return span_after(text, start);
+}
+
 // Ignores ASCII case. `words` ends with NULL.
 bool span_is_among(hf_span text, const char *const *words);
 
