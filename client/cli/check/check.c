@@ -37,6 +37,7 @@ typedef struct {
     bool shows_progress;
     bool rows_share_terminal;
     bool resolver_reported;
+    bool has_items; // in any shard
     uint64_t started;
     uint64_t next_flush;
 } check_session;
@@ -135,6 +136,7 @@ static bool read_list(check_session *session) {
         list_item item;
         const list_event event = list_next(session->list, &item);
         if (event == LIST_ITEM) {
+            session->has_items = true;
             take_item(session, &item);
         } else if (event == LIST_NOTICE || event == LIST_FAILED) {
             say(session, "%s: %s", session->list_name, list_message(session->list));
@@ -319,7 +321,13 @@ static cli_exit run_session(check_session *session) {
         say(session, "no name resolved, so the resolver may be at fault: see /etc/resolv.conf or "
                      "--dns-servers");
     }
-    return close_results(session, finished);
+    const cli_exit status = close_results(session, finished);
+    // Its status is that of a list in which all is well, so this comes last, and even under -s.
+    if (status == CLI_EXIT_OK && !session->has_items) {
+        say(session, "warning: %s has no %s, so nothing was checked", session->list_name,
+            journal->recheck ? "unknown rows" : "URLs");
+    }
+    return status;
 }
 
 cli_exit check_command(int count, char **arguments, cli_output *output) {
