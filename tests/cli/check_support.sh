@@ -16,7 +16,7 @@ trap '[ -z "$running" ] || kill -KILL "$running"; stop_servers; rm -rf "$work"' 
 start_nginx "${nginx_directives:-}"
 cd "$work" || exit
 touch out err
-start_dnsmasq --address=/hardframe.test/127.0.0.1
+start_dnsmasq --address=/hardframe.test/127.0.0.1 --txt-record=no-address.test,text
 dnsmasq_pid=$server_pid
 dns=--dns-servers=127.0.0.1:$DNSMASQ_PORT
 launch_server "$work" "$work/port" "$BUILD/release/tests/cli/site" port

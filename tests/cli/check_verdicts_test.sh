@@ -156,7 +156,30 @@ check 0 list
 all unknown 8
 has err 'the resolver looks broken'
 
+title='a name is dead only if DNS says so'
+list http://refused.example/ http://absent.test/ http://hidden.onion/ http://hidden.onion.:81/
+check 1 list
+verdicts unknown:-:dns dead:-:name-not-found unknown:-:dns unknown:-:dns
+list http://absent.test/
+check 0 list --dns-servers "$closed"
+verdicts unknown:-:dns
+kill -STOP "$dnsmasq_pid"
+check 0 list -m 0.3 --retries 0
+kill -CONT "$dnsmasq_pid"
+verdicts unknown:-:timeout-total
+
+title='an empty answer counts only from a resolver that works'
+for url in "$site/to/http://no-address.test/" http://no-address.test/; do
+    list "$url"
+    check 0 list
+    verdicts unknown:-:resolver-looks-broken
+done
+echo "http://a.hardframe.test:$port/status/200" >>list
+check 1 list
+verdicts dead:-:name-not-found alive:200:ok
+
 title='a silent resolver'
+seq -f 'http://name-%.0f.example/' 8 >list
 for deadline in -m --connect-timeout; do
     kill -STOP "$dnsmasq_pid"
     check 0 list "$deadline" 0.3 --retries 0
@@ -164,6 +187,19 @@ for deadline in -m --connect-timeout; do
     all unknown 8
     has err 'the resolver looks broken'
 done
+
+title='a list with no URL says so, even in silence'
+for text in '' '# comment' 'name,url'; do
+    list "$text"
+    check 0 list -s
+    has err 'warning: list has no URLs, so nothing was checked'
+done
+list "$site/status/200"
+check 0 list
+lacks err 'warning'
+mv out results
+check 0 results --recheck
+has err 'results has no unknown rows'
 
 title='usage'
 refused 'no FILE'

@@ -155,7 +155,7 @@ void attempt_conclude(check_job *job, check_finding finding, const hf_reply *rep
         run->window += run->window < run->plan.concurrency && run->now >= run->eased_at + EASE_MS;
         learn_of_outage(job, &finding);
         learn_of_throttling(job, reply);
-        learn_of_resolver(job, reply);
+        learn_of_resolver(job, reply, &finding);
     }
     const bool again = plan_next_attempt(job, &finding);
     if (job->at != NULL) {

@@ -74,6 +74,7 @@ struct checker {
     spool_queue doubted;
     uint64_t missing_names[SUSPICIOUS_NAMES];
     unsigned missing_name_count;
+    bool heard_empty_answer;
     bool a_name_resolved;
     // The names that resolve may all have had their rows in an earlier run. So one of those is
     // asked for, with no row, when a name fails. Only the caller's thread uses these.
@@ -115,7 +116,8 @@ const check_finding *host_foregone_finding(const check_job *job);
 // resolver.c
 // Returns false if the host must wait until `burst_ends`.
 bool join_burst(checker *run, check_host *host);
-void learn_of_resolver(const check_job *job, const hf_reply *reply);
+// Takes back a `dead` that rests on an empty answer and cannot wait in `doubted`.
+void learn_of_resolver(const check_job *job, const hf_reply *reply, check_finding *finding);
 void probe_resolver_if_due(checker *run);
 bool no_name_resolved(const checker *run);
 bool resolver_looks_broken(const checker *run);

@@ -33,7 +33,7 @@ bool join_burst(checker *run, check_host *host) {
     return true;
 }
 
-void learn_of_resolver(const check_job *job, const hf_reply *reply) {
+void learn_of_resolver(const check_job *job, const hf_reply *reply, check_finding *finding) {
     checker *const run = job->run;
     if (run->a_name_resolved) {
         return;
@@ -41,6 +41,12 @@ void learn_of_resolver(const check_job *job, const hf_reply *reply) {
     const hf_call_phase phase = reply->progress.phase;
     run->a_name_resolved = (reply->redirects > 0 && !needs_no_resolver(job->home->name.bytes)) ||
                            (phase > HF_CALL_RESOLVING && !needs_no_resolver(job->at->name.bytes));
+    // A server that will not recurse gives an empty answer for every name.
+    run->heard_empty_answer |= finding->empty_answer;
+    if (finding->empty_answer && !finding->unreached && !run->a_name_resolved) {
+        finding->verdict = VERDICT_UNKNOWN;
+        finding->reason = "resolver-looks-broken";
+    }
     // With a silent resolver, one of our own deadlines may come first.
     const bool failed = reply->error == HF_ERROR_DNS || phase == HF_CALL_RESOLVING;
     if (!failed || job->item.line == PROBE_LINE || run->missing_name_count == SUSPICIOUS_NAMES) {
@@ -56,7 +62,8 @@ void learn_of_resolver(const check_job *job, const hf_reply *reply) {
 }
 
 bool resolver_looks_broken(const checker *run) {
-    return !run->a_name_resolved && run->missing_name_count == SUSPICIOUS_NAMES;
+    return !run->a_name_resolved &&
+           (run->missing_name_count == SUSPICIOUS_NAMES || run->heard_empty_answer);
 }
 
 void settle_a_doubt(checker *run) {

@@ -1,5 +1,7 @@
 #include "client/cli/check/run/verdict.h"
 
+#include "client/cli/check/text/span.h"
+
 #include <errno.h>
 
 static check_finding unknown(const char *reason, bool transient) {
@@ -61,6 +63,17 @@ static check_finding of_response(const hf_reply *reply) {
                    false);
 }
 
+// The library reports a name under .onion as missing, without asking.
+static bool dns_denies_name(const hf_reply *reply) {
+    if (!reply->name_not_found) {
+        return false;
+    }
+    hf_span host = span_host(hf_string(reply->url));
+    const hf_span name = span_take(&host, ':');
+    const hf_span dotless = span_first(name, name.size - span_ends(name, '.'));
+    return !span_is(span_last_piece(dotless, "."), "onion");
+}
+
 static check_finding of_failure(const hf_reply *reply) {
     const hf_error error = reply->error;
     if (error == HF_ERROR_PROTOCOL) {
@@ -68,7 +81,7 @@ static check_finding of_failure(const hf_reply *reply) {
         finding.reason = hf_rule_name(reply->rule);
         return finding;
     }
-    if (error == HF_ERROR_DNS && reply->name_not_found) {
+    if (dns_denies_name(reply)) {
         return dead("name-not-found");
     }
     if (error == HF_ERROR_CONNECT && reply->system_error == ECONNREFUSED) {
@@ -85,7 +98,8 @@ check_finding finding_of(const hf_reply *reply) {
     const hf_call_phase phase = reply->progress.phase;
     check_finding finding = error == HF_ERROR_NONE ? of_response(reply) : of_failure(reply);
     finding.status = (uint16_t)reply->status;
-    finding.name_not_found = reply->name_not_found;
+    finding.name_not_found = dns_denies_name(reply);
+    finding.empty_answer = finding.name_not_found && strstr(reply->message, "no such name") == NULL;
     finding.our_trouble = error == HF_ERROR_RESOURCES || error == HF_ERROR_POOL_FULL ||
                           error == HF_ERROR_TIMEOUT_ACQUIRE ||
                           (error == HF_ERROR_TIMEOUT_TOTAL && phase <= HF_CALL_ACQUIRING);

@@ -14,6 +14,7 @@ typedef struct {
     bool unreached;     // The first request was never sent, so its method did not matter.
     bool cannot_connect;
     bool name_not_found;
+    bool empty_answer; // DNS gave no address, but did not say "no such name".
 } check_finding;
 
 check_finding finding_of(const hf_reply *reply);
