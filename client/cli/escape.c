@@ -71,7 +71,8 @@ static inline bool copy_block_if_plain(char *to, const char *bytes) {
 
 // Most names and values need no escape. Overlapping copies take them without a loop over bytes,
 // whose end the CPU would mispredict. On false, `to` holds rubbish.
-static inline bool copy_if_plain(char *to, const char *bytes, size_t size) {
+__attribute__((always_inline)) static inline bool copy_if_plain(char *to, const char *bytes,
+                                                                size_t size) {
     if (size >= sizeof(block)) {
         const size_t last = size - sizeof(block);
         bool plain = copy_block_if_plain(to + last, bytes + last);
@@ -86,10 +87,13 @@ static inline bool copy_if_plain(char *to, const char *bytes, size_t size) {
     return size >= sizeof(uint32_t) && copy_ends_if_plain(to, bytes, size, sizeof(uint32_t));
 }
 
-static void escape(cli_output *output, const char *bytes, size_t size, escape_style style) {
+// Out of line, so that the plain case has no registers to save.
+__attribute__((noinline)) static char *
+escape_in_pieces(cli_output *output, char *to, const char *bytes, size_t size, escape_style style) {
+    output_commit(output, to);
     while (size > 0) {
         const size_t piece = size < PIECE_SIZE ? size : PIECE_SIZE;
-        char *to = output_reserve(output, piece * LONGEST_ESCAPE);
+        to = output_reserve(output, piece * LONGEST_ESCAPE);
         if (copy_if_plain(to, bytes, piece)) {
             to += piece;
         } else {
@@ -101,10 +105,27 @@ static void escape(cli_output *output, const char *bytes, size_t size, escape_st
         bytes += piece;
         size -= piece;
     }
+    return output_reserve(output, ESCAPE_SPARE);
+}
+
+__attribute__((always_inline)) static inline char *
+escape_at(cli_output *output, char *to, const char *bytes, size_t size, escape_style style) {
+    const size_t room = (size_t)(output->buffer + OUTPUT_CAPACITY - to);
+    return size + ESCAPE_SPARE <= room && copy_if_plain(to, bytes, size)
+               ? to + size
+               : escape_in_pieces(output, to, bytes, size, style);
+}
+
+char *escape_terminal_at(cli_output *output, char *to, const char *bytes, size_t size) {
+    return escape_at(output, to, bytes, size, STYLE_TERMINAL);
+}
+
+char *escape_json_at(cli_output *output, char *to, const char *bytes, size_t size) {
+    return escape_at(output, to, bytes, size, STYLE_JSON);
 }
 
 void escape_terminal(cli_output *output, const char *bytes, size_t size) {
-    escape(output, bytes, size, STYLE_TERMINAL);
+    output_commit(output, escape_terminal_at(output, output_reserve(output, 0), bytes, size));
 }
 
 size_t escape_terminal_width(char byte) {
@@ -113,7 +134,7 @@ size_t escape_terminal_width(char byte) {
 }
 
 void escape_json(cli_output *output, const char *bytes, size_t size) {
-    escape(output, bytes, size, STYLE_JSON);
+    output_commit(output, escape_json_at(output, output_reserve(output, 0), bytes, size));
 }
 
 static void escape_json_unit(cli_output *output, char32_t unit) {

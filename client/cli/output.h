@@ -44,6 +44,11 @@ static inline void output_commit(cli_output *output, const char *end) {
     output->used = (size_t)(end - output->buffer);
 }
 
+// Copies into reserved room, and returns the end.
+static inline char *output_place(char *to, const char *text) {
+    return mempcpy(to, text, strlen(text));
+}
+
 static inline void output_bytes(cli_output *output, const char *bytes, size_t size) {
     if (size >= OUTPUT_DIRECT_SIZE) {
         output_direct(output, bytes, size);

@@ -247,6 +247,19 @@ same "$status" 1
 quoted 'pearHTTX
        ^'
 
+title='fields of every size are whole, wherever the output buffer ends'
+awk 'BEGIN {
+    for (n = 0; n < 30000; n++) {
+        value = substr("abcdefghijklmnopqrstuvwxyz0123456789", 1, n % 37) (n % 7 ? "" : "\"")
+        print "n" n ": " value >"/dev/stderr"
+        printf "%sn%d: %s\r\n%s", n % 100 ? "" : "HTTP/1.1 204 \r\n", n, value, n % 100 < 99 ? "" : "\r\n"
+    }
+}' >"$work/in" 2>"$work/fields"
+run 0 parse
+same "$(sed -n 's/^field    //p' "$work/out" | cksum)" "$(cksum <"$work/fields")"
+run 0 parse --json
+same "$(jq -r '.fields[] | join(": ")' "$work/out" | cksum)" "$(cksum <"$work/fields")"
+
 given 'a pipe is widened, so that 200 KB needs no reader' "${ok}\r\n$(repeat 200000 a)"
 exec 3<>"$work/from"
 timeout 60 "$hardframe" parse --body "$work/in" >&3 || fail 'the pipe filled'

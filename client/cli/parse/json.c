@@ -8,25 +8,23 @@ static void put_string(cli_output *output, const char *text) {
     output_text(output, "\"");
 }
 
-static void put_range(cli_output *output, const hf_section *section, hf_range range) {
-    escape_json(output, section->bytes + range.offset, range.length);
-}
-
 static void put_fields(cli_output *output, const hf_section *section) {
     if (section->field_count == 0) {
         output_text(output, "[]");
         return;
     }
-    output_text(output, "[[\"");
+    const char *const bytes = section->bytes;
+    char *to = output_place(output_reserve(output, ESCAPE_SPARE), "[[\"");
     for (uint32_t index = 0; index < section->field_count; index++) {
+        const hf_field field = section->fields[index];
         if (index > 0) {
-            output_text(output, "\"],[\"");
+            to = output_place(to, "\"],[\"");
         }
-        put_range(output, section, section->fields[index].name);
-        output_text(output, "\",\"");
-        put_range(output, section, section->fields[index].value);
+        to = escape_json_at(output, to, bytes + field.name.offset, field.name.length);
+        to = output_place(to, "\",\"");
+        to = escape_json_at(output, to, bytes + field.value.offset, field.value.length);
     }
-    output_text(output, "\"]]");
+    output_commit(output, output_place(to, "\"]]"));
 }
 
 static void put_status(cli_output *output, const hf_response *response) {
@@ -51,7 +49,8 @@ static void put_head(cli_output *output, const parse_record *record) {
         return;
     }
     output_text(output, ",\"reason\":\"");
-    put_range(output, &record->head, record->response.reason);
+    const hf_range reason = record->response.reason;
+    escape_json(output, record->head.bytes + reason.offset, reason.length);
     output_text(output, "\",\"fields\":");
     put_fields(output, &record->head);
     output_text(output, ",\"framing\":");

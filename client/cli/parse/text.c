@@ -2,18 +2,18 @@
 #include "client/cli/escape.h"
 #include "client/cli/parse/record.h"
 
-static void put_range(cli_output *output, const hf_section *section, hf_range range) {
-    escape_terminal(output, section->bytes + range.offset, range.length);
-}
-
 static inline void put_fields(cli_output *output, const char *label, const hf_section *section) {
+    const char *const bytes = section->bytes;
+    char *to = output_reserve(output, ESCAPE_SPARE);
     for (uint32_t index = 0; index < section->field_count; index++) {
-        output_text(output, label);
-        put_range(output, section, section->fields[index].name);
-        output_text(output, ": ");
-        put_range(output, section, section->fields[index].value);
-        output_text(output, "\n");
+        const hf_field field = section->fields[index];
+        to = output_place(to, label);
+        to = escape_terminal_at(output, to, bytes + field.name.offset, field.name.length);
+        to = output_place(to, ": ");
+        to = escape_terminal_at(output, to, bytes + field.value.offset, field.value.length);
+        to = output_place(to, "\n");
     }
+    output_commit(output, to);
 }
 
 void text_head(cli_output *output, const parse_record *record) {
@@ -25,7 +25,8 @@ void text_head(cli_output *output, const parse_record *record) {
     output_number(output, response->status);
     if (response->reason.length > 0) {
         output_text(output, " ");
-        put_range(output, &record->head, response->reason);
+        escape_terminal(output, record->head.bytes + response->reason.offset,
+                        response->reason.length);
     }
     output_text(output, "\n");
     put_fields(output, "field    ", &record->head);
