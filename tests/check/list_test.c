@@ -176,6 +176,8 @@ static const list_case cases[] = {
     {A "a, Our shop\n" A "b, About us\n" A "c, Home\n", "1:" A "a 2:" A "b 3:" A "c", "column 1", NULL},
     {"1," A "a,ok\n2," A "b,ok\n3," A "c,old\n", "1:" A "a 2:" A "b 3:" A "c", "column 2", NULL},
     {A "?id=1,Home\n" A "?id=2,Shop\n" A "a.pdf,a_1.pdf\n", "1:" A "?id=1 2:" A "?id=2 3:" A "a.pdf", "column 1", NULL},
+    {A "?n=1,200\n" A "?n=2,404\n" A "a,200\n" A "b,not_set\n" A "c,200\n", "1:" A "?n=1 2:" A "?n=2 3:" A "a 4:" A "b 5:" A "c", "column 1", NULL},
+    {A "w_1,h_2,c/a\n" A "w_1,h_2,c/b\n" A "w_1,h_2,c/c\n", "FAILED", "cannot tell", NULL},
     {A "x,y,1\n" A "a,2\n" A "b,3\n" A "c,4\n", "1:!extra-cells 2:" A "a 3:" A "b 4:" A "c", "column 1", NULL},
     {A "a,1\n" A "b\n" A "c,3\n" A "d,4\n", "1:" A "a 2:" A "b 3:" A "c 4:" A "d", "column 1", NULL},
     {A "a\n" A "b,2\n" A "c,3\n" A "d,4\n", "1:" A "a 2:!unclear-end 3:!unclear-end 4:!unclear-end", NULL, NULL},

@@ -9,7 +9,7 @@
 #include <ctype.h>
 
 enum {
-    FEWEST_AGREEING = 3,
+    FEWEST_SEPARATE = 3,
 };
 
 // A URL seldom goes on with a delimiter after a slash, with a bare delimiter, or with one and then
@@ -35,7 +35,8 @@ static bool resembles_one_url(const table_record *row, size_t column) {
     const bool lists_values = !span_ends(span_first(url, url.size - piece.size), '/') &&
                               starts_with(piece, isdigit) == starts_with(next, isdigit);
     // /w_1,h_2/a and /a;id=1 and /Paris,_Texas
-    const bool has_syntax = span_find_any(next, "/=&%_+") < next.size;
+    const bool has_syntax = span_find_any(next, "/=&%+") < next.size || span_starts(next, "_") ||
+                            (span_has(piece, '_') && span_has(next, '_'));
     // /Paris, Texas
     const bool is_name = starts_with(piece, isupper) && starts_with(next, isupper);
     // /0,1518,7.html
@@ -57,14 +58,17 @@ static void count_row(const table_record *row, size_t column, size_t width, tabl
     }
     if (survey->narrowest == 0 || row->count < survey->narrowest) {
         survey->narrowest = row->count;
-        survey->agreeing = 0;
+        survey->agreeing = survey->separate = 0;
     }
     survey->widest = row->count > survey->widest ? row->count : survey->widest;
     const table_cell next = record_cell(row, column + 1);
     survey->closed +=
         cells_close_url(row, column) || (!span_has(url.text, '=') && shape_is_url(next.text));
     survey->likely += likely_ends(url.text, next.text);
-    survey->agreeing += row->count == survey->narrowest && !resembles_one_url(row, column);
+    if (row->count == survey->narrowest) {
+        survey->agreeing++;
+        survey->separate += !resembles_one_url(row, column);
+    }
     survey->padded += row->cells[row->count - 1].text.size == 0;
     survey->lone += record_filled(row, column + 1) == 0;
 }
@@ -100,7 +104,8 @@ bool survey_mostly_fits(const table_survey *survey) {
 }
 
 bool survey_agrees(const table_survey *survey) {
-    return survey->agreeing >= FEWEST_AGREEING && 4 * survey->agreeing >= 3 * survey->rows;
+    return 4 * survey->agreeing >= 3 * survey->rows && survey->separate >= FEWEST_SEPARATE &&
+           2 * survey->separate >= survey->agreeing;
 }
 
 bool survey_shows_cells(const table_survey *survey) {

@@ -13,7 +13,8 @@ typedef struct {
     size_t widest;
     size_t closed;   // Its URL surely ends with its cell.
     size_t likely;   // It probably does.
-    size_t agreeing; // It is among the narrowest, and does not look like one URL.
+    size_t agreeing; // It is among the narrowest.
+    size_t separate; // It is, and does not look like one URL.
     size_t padded;   // Its last cell is empty.
     size_t lone;     // All cells after the URL are empty.
 } table_survey;
@@ -26,7 +27,7 @@ bool survey_take(unread_text text, char delimiter, size_t column, size_t width,
 // At least half of the rows fit.
 bool survey_mostly_fits(const table_survey *survey);
 
-// Several rows, and at least three in four, have the same number of cells.
+// Three rows in four have the same number of cells, and half of those do not look like one URL.
 bool survey_agrees(const table_survey *survey);
 
 // That, or no row fits and what follows the URLs is plainly other cells.
