@@ -36,6 +36,7 @@ typedef struct hf_tcp {
     bool readable;
     bool writable;
     bool hung_up; /* An end or an error is waiting behind any data. */
+    bool urgent;  /* Urgent data has come. A read stops short at it. */
 } hf_tcp;
 
 /* In epoll's data, a pointer is to an hf_tcp. These odd numbers cannot be. */

@@ -23,6 +23,7 @@ static uint64_t read_clock(hf_world *world) {
 static void note_events(hf_system *system, hf_tcp *tcp, uint32_t events) {
     const uint32_t broken = EPOLLERR | EPOLLHUP;
     tcp->hung_up |= (events & (broken | EPOLLRDHUP)) != 0;
+    tcp->urgent |= (events & EPOLLPRI) != 0;
     tcp->readable |= (events & (broken | EPOLLRDHUP | EPOLLIN)) != 0;
     tcp->writable |= (events & (broken | EPOLLOUT)) != 0;
     hf_schedule(system->world.tasks, tcp->socket.task);

@@ -28,7 +28,7 @@ hf_socket *hf_tcp_connect(hf_world *world, const hf_address *address, uint16_t p
     /* Otherwise the kernel takes megabytes at once, and a slow upload looks stalled as they drain.
      */
     const int most_unsent = 128 * 1024;
-    struct epoll_event event = {.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET,
+    struct epoll_event event = {.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET,
                                 .data.u64 = (uintptr_t)tcp};
     const int descriptor = socket(address->size == 4 ? AF_INET : AF_INET6,
                                   SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -85,7 +85,7 @@ hf_io hf_tcp_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
     const ssize_t got = recv(tcp->descriptor, bytes, capacity, 0);
     if (got > 0) {
         /* A short read has emptied the socket, and whatever comes next makes a new edge. */
-        tcp->readable = (size_t)got == capacity || tcp->hung_up;
+        tcp->readable = (size_t)got == capacity || tcp->hung_up || tcp->urgent;
         *size = (size_t)got;
         return HF_IO_DONE;
     }
