@@ -211,6 +211,13 @@ static hf_io outcome(hf_tcp *tcp, int result) {
     return fail(tcp, HF_ERROR_TLS, reason);
 }
 
+/* Reasons are numbered afresh in each part of the library. */
+static bool is_failed_verify(unsigned long queued) {
+    const uint32_t error = (uint32_t)queued; /* BoringSSL's type. OpenSSL's codes fit it too. */
+    return ERR_GET_LIB(error) == ERR_LIB_SSL &&
+           ERR_GET_REASON(error) == SSL_R_CERTIFICATE_VERIFY_FAILED;
+}
+
 hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
     hf_tcp *const tcp = (hf_tcp *)socket;
     if (tcp->tls == NULL && !start(tcp, security)) {
@@ -225,8 +232,7 @@ hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
         return HF_IO_DONE;
     }
     const bool unverified =
-        ERR_GET_REASON(ERR_peek_error()) == SSL_R_CERTIFICATE_VERIFY_FAILED ||
-        ERR_GET_REASON(ERR_peek_last_error()) == SSL_R_CERTIFICATE_VERIFY_FAILED;
+        is_failed_verify(ERR_peek_error()) || is_failed_verify(ERR_peek_last_error());
     const hf_io io = outcome(tcp, result);
     if (io == HF_IO_AGAIN && !unverified) {
         return io;
