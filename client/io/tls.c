@@ -131,6 +131,14 @@ BIO_METHOD *hf_tls_new_transport(void) {
     return method;
 }
 
+#if OPENSSL_VERSION_NUMBER >= 0x40000000
+/* The URL's host has been checked. The library's own check would refuse real ones, like "a-.b". */
+static int take_any_name(const char *name, size_t size) {
+    (void)name, (void)size;
+    return 1;
+}
+#endif
+
 /* RFC 9525: a name or an address is matched against that kind of subjectAltName, and nothing else.
  * RFC 6066 section 3: SNI holds neither an address nor a trailing dot. */
 static bool name_server(SSL *ssl, const hf_endpoint *endpoint) {
@@ -141,6 +149,9 @@ static bool name_server(SSL *ssl, const hf_endpoint *endpoint) {
         return X509_VERIFY_PARAM_set1_ip(verify, endpoint->address.bytes, endpoint->address.size) ==
                1;
     }
+#if OPENSSL_VERSION_NUMBER >= 0x40000000
+    X509_VERIFY_PARAM_set1_host_input_validation(verify, take_any_name);
+#endif
     char name[HF_HOST_SIZE];
     char *end = stpcpy(name, endpoint->host);
     if (end[-1] == '.') {
