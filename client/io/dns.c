@@ -107,11 +107,13 @@ hf_status hf_dns_open(hf_system *system, const char *servers) {
                                    .tries = TRIES,
                                    .sock_state_cb = watch_socket,
                                    .sock_state_cb_data = system};
+    int chosen = ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_STATE_CB;
+#ifdef ARES_OPT_QUERY_CACHE
+    chosen |= ARES_OPT_QUERY_CACHE; /* Off, with its TTL of 0. It would outlast our own. */
+#endif
     hf_list_init(&system->unhedged);
     /* ares_library_init, which is not thread-safe, does nothing that Linux needs. */
-    if (ares_init_options(&system->resolver, &options,
-                          ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_STATE_CB) !=
-        ARES_SUCCESS) {
+    if (ares_init_options(&system->resolver, &options, chosen) != ARES_SUCCESS) {
         system->resolver = NULL;
         return HF_NO_RESOURCES;
     }
