@@ -111,6 +111,13 @@ hf_status hf_dns_open(hf_system *system, const char *servers) {
 #ifdef ARES_OPT_QUERY_CACHE
     chosen |= ARES_OPT_QUERY_CACHE; /* Off, with its TTL of 0. It would outlast our own. */
 #endif
+#if ARES_VERSION >= 0x012000
+    /* From 1.32, a server that has been quick gets as little as 250 ms at first. Three tries would
+     * be over in two seconds, so spend the same total on more and shorter ones. */
+    options.tries = (1 << TRIES) - 1;
+    options.maxtimeout = FIRST_TIMEOUT_MS;
+    chosen |= ARES_OPT_MAXTIMEOUTMS;
+#endif
     hf_list_init(&system->unhedged);
     /* ares_library_init, which is not thread-safe, does nothing that Linux needs. */
     if (ares_init_options(&system->resolver, &options, chosen) != ARES_SUCCESS) {
