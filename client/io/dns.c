@@ -225,8 +225,10 @@ static void on_answer(void *context, int status, int timeouts, struct ares_addri
     (void)timeouts;
     query *const asked = context;
     /* Asked for both families, c-ares reports only the later answer, and "no data" for one may hide
-     * a failure for the other. So ask for each alone before saying that there is no address. */
-    if (status == ARES_ENODATA && asked->family != AF_INET6) {
+     * a failure for the other. In 1.18, a malformed one also loses the other's addresses. So ask
+     * for each alone before saying that there is no address. */
+    if ((status == ARES_ENODATA && asked->family != AF_INET6) ||
+        (status == ARES_EBADRESP && asked->family == AF_UNSPEC)) {
         asked->family = asked->family == AF_UNSPEC ? AF_INET : AF_INET6;
         ask(asked, asked->family, on_answer);
     } else {
