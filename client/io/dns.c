@@ -102,6 +102,11 @@ static bool has_bad_port(hf_span servers) {
     return false;
 }
 
+static bool has_spare_descriptor(const hf_system *system) {
+    const int spare = fcntl(system->waker, F_DUPFD_CLOEXEC, 0);
+    return spare >= 0 && close(spare) == 0;
+}
+
 hf_status hf_dns_open(hf_system *system, const char *servers) {
     struct ares_options options = {.timeout = FIRST_TIMEOUT_MS,
                                    .tries = TRIES,
@@ -122,6 +127,10 @@ hf_status hf_dns_open(hf_system *system, const char *servers) {
     /* ares_library_init, which is not thread-safe, does nothing that Linux needs. */
     if (ares_init_options(&system->resolver, &options, chosen) != ARES_SUCCESS) {
         system->resolver = NULL;
+        return HF_NO_RESOURCES;
+    }
+    /* If it lacked one for resolv.conf, c-ares has silently settled on 127.0.0.1. */
+    if (!has_spare_descriptor(system)) {
         return HF_NO_RESOURCES;
     }
     ares_set_socket_functions(system->resolver, &socket_functions, system);
@@ -257,11 +266,9 @@ int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
     hf_system *const system = (hf_system *)world;
     /* With no descriptor for the hosts file or a socket, c-ares would blame the name or the server.
      */
-    const int spare = fcntl(system->waker, F_DUPFD_CLOEXEC, 0);
-    if (spare < 0) {
+    if (!has_spare_descriptor(system)) {
         return errno;
     }
-    close(spare);
     query *const asked = hf_allocate(sizeof *asked + strlen(host) + 1);
     if (asked == NULL) {
         return ENOMEM;
