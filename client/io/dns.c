@@ -2,6 +2,7 @@
 #include "client/base/text.h"
 #include "client/io/io.h"
 
+#define CARES_NO_DEPRECATED /* 1.18 has none of the replacements. */
 #include <ares.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -84,11 +85,15 @@ static ares_ssize_t write_socket(ares_socket_t descriptor, const struct iovec *p
 static const struct ares_socket_functions socket_functions = {
     open_socket, close_socket, connect_socket, read_socket, write_socket};
 
-/* c-ares would wrap a port that is too large, and so ask some other server. */
-static bool has_bad_port(hf_span servers) {
+/* c-ares would wrap a port that is too large, and so ask some other server. Newer versions skip an
+ * empty entry, even if that leaves no server. */
+static bool has_bad_entry(hf_span servers) {
     while (servers.size > 0) {
         hf_span port = hf_trimmed(hf_take_until(&servers, ','));
-        if (port.size > 0 && port.bytes[0] == '[') {
+        if (port.size == 0) {
+            return true;
+        }
+        if (port.bytes[0] == '[') {
             hf_take_until(&port, ']');
         }
         hf_take_until(&port, ':');
@@ -135,7 +140,7 @@ hf_status hf_dns_open(hf_system *system, const char *servers) {
     }
     ares_set_socket_functions(system->resolver, &socket_functions, system);
     if (servers != NULL &&
-        (*servers == '\0' || has_bad_port(hf_string(servers)) ||
+        (*servers == '\0' || has_bad_entry(hf_string(servers)) ||
          ares_set_servers_ports_csv(system->resolver, servers) != ARES_SUCCESS)) {
         return HF_BAD_DNS_SERVERS;
     }
@@ -188,10 +193,12 @@ static hf_failure failure_of(int status) {
                             .text = status == ARES_ENOTFOUND ? "no such name" : "it has no address",
                             .name_not_found = true};
     }
-    /* c-ares also gives ECONNREFUSED when every server says SERVFAIL or REFUSED. */
+    /* 1.18 gives the first of these for all three. */
+    const bool refused =
+        status == ARES_ECONNREFUSED || status == ARES_ESERVFAIL || status == ARES_EREFUSED;
     return (hf_failure){.kind = HF_ERROR_DNS,
-                        .text = status == ARES_ECONNREFUSED ? "the DNS servers failed or refused"
-                                                            : ares_strerror(status)};
+                        .text =
+                            refused ? "the DNS servers failed or refused" : ares_strerror(status)};
 }
 
 static void on_answer(void *context, int status, int timeouts, struct ares_addrinfo *found);
