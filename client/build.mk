@@ -15,7 +15,8 @@ endif
 comma := ,
 TLS_INCLUDES_boringssl := $(BORINGSSL_INCLUDES)
 TLS_LIBRARIES_boringssl = $(foreach folder,$(abspath $(wildcard $(BORINGSSL_FOLDERS))), \
-	-L$(folder) -Wl$(comma)-rpath$(comma)$(folder)) $(BORINGSSL_LIBRARIES)
+	-L$(folder) $(if $(wildcard $(folder)/lib*.so),-Wl$(comma)-rpath$(comma)$(folder))) \
+	$(BORINGSSL_LIBRARIES)
 TLS_PACKAGES_boringssl := $(BORINGSSL_PACKAGES)
 TLS_LIBRARIES_openssl := -lssl -lcrypto
 TLS_PACKAGES_openssl := libssl-dev
