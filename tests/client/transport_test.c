@@ -34,6 +34,31 @@ START_TEST(urgent_data_does_not_hide_stray_bytes) {
 }
 END_TEST
 
+/* The flood makes the client wait for large batches, and read more than a TLS block at a time. */
+START_TEST(urgent_data_does_not_stall_a_fast_download) {
+    server *const origin = SERVE(
+        _i,
+        SCRIPT(READ, QUEUE(format("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", 4 * MIB + 2)),
+               SEND_PATTERN(3 * MIB), SEND("a"), SEND_URGENT, SEND("b"), WAIT, SEND_PATTERN(MIB)));
+    const call *const running = SUBMIT(GET(origin->url), .on_body = note_body);
+    RUN_UNTIL(running->reply != NULL || running->streamed.size == 3 * MIB + 2);
+    server_release(origin, 1);
+    expect_body(finish(running), "");
+    ck_assert_mem_eq(running->streamed.bytes + 3 * MIB, "ab", 2);
+}
+END_TEST
+
+START_TEST(a_fast_download_leaves_its_connection_alert_to_one_stray_byte) {
+    server *const origin =
+        SERVE(_i, SCRIPT(READ, QUEUE(format("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", MIB)),
+                         SEND_PATTERN(MIB), WAIT, SEND("!")));
+    expect_bytes(FETCH(GET(origin->url)), pattern(MIB));
+    ck_assert_uint_eq(statistics().connections_idle, 1);
+    server_release(origin, 1);
+    POLL_UNTIL(statistics().connections_open == 0);
+}
+END_TEST
+
 /* About half of these give an RSA error that has, in OpenSSL, the number of a failed verify. */
 START_TEST(a_bad_signature_is_not_blamed_on_the_certificate) {
     const server *const origin = server_start(&(server_options){.transport = TLS,
@@ -63,5 +88,7 @@ Suite *test_suite(void) {
     return client_suite(
         "transport",
         TESTS(a_bad_signature_is_not_blamed_on_the_certificate, a_label_may_end_in_a_hyphen),
-        TESTS(urgent_data_does_not_stall_a_response, urgent_data_does_not_hide_stray_bytes));
+        TESTS(urgent_data_does_not_stall_a_response, urgent_data_does_not_hide_stray_bytes,
+              urgent_data_does_not_stall_a_fast_download,
+              a_fast_download_leaves_its_connection_alert_to_one_stray_byte));
 }
