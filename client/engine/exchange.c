@@ -203,12 +203,14 @@ static void end_stream(hf_call_state *call, const hf_failure *failure) {
 }
 
 /* Waking for each packet costs more than reading it. So while a body of known length pours in, the
- * call sleeps until a batch has come, or until the flow has faltered for a moment. */
+ * call sleeps until a batch has come, or until the flow has faltered for a moment. That
+ * moment is timed from the last progress, which an upload would keep renewing. */
 static uint32_t plan_batch(hf_call_state *call) {
     const hf_response *const response = &call->exchange->parser.response;
     const hf_progress *const progress = &call->reply.progress;
     const uint64_t received = progress->body_bytes_received;
-    if (received <= BATCH_MARGIN || call->answered || response->framing != HF_FRAMING_LENGTH) {
+    if (received <= BATCH_MARGIN || call->answered || response->framing != HF_FRAMING_LENGTH ||
+        !call->exchange->upload.sent) {
         return 0;
     }
     const uint64_t periods =

@@ -4,6 +4,7 @@
 
 enum {
     DRAIN_MS = 100,
+    LONGEST_HOLD_MS = 10,
     LONGEST_RETRY_WAIT_MS = 10000,
 };
 
@@ -49,6 +50,15 @@ static uint32_t phase_timeout(const sim_call *call, hf_call_phase phase) {
                   phase == HF_CALL_RECEIVING && sim_may_go_on(call) ? DRAIN_MS : 0);
 }
 
+// Input may wait a moment for the rest of its batch, but the end of an answer may not.
+static void check_held_input(sim_socket *socket, uint64_t until) {
+    if (socket->taken < socket->arrived) {
+        socket->held_since = socket->held_since != 0 ? socket->held_since : sim.now;
+        SIM_REQUIRE("held-input", is_within(until, socket->held_since, LONGEST_HOLD_MS));
+        SIM_REQUIRE("held-input", socket->arrived < socket->answer_size + socket->answer.lost);
+    }
+}
+
 // Returns its phase. `setbacks` counts what restarts a call's clock without moving a byte.
 static hf_call_phase check_call(sim_call *call, uint64_t until, uint64_t setbacks) {
     hf_progress progress;
@@ -56,9 +66,10 @@ static hf_call_phase check_call(sim_call *call, uint64_t until, uint64_t setback
     SIM_REQUIRE("lost-wake", !sim_is_cancelled(call));
     SIM_REQUIRE("lost-wake",
                 progress.phase != HF_CALL_QUEUED || call->hooked > 0 || sim_most_retries(call) > 0);
-    const sim_socket *const socket = sim_carrier(call);
+    sim_socket *const socket = sim_carrier(call);
     if (!call->paused && socket != NULL && socket->closed_at == 0) {
         SIM_REQUIRE("lost-wake", !socket->readable);
+        check_held_input(socket, until);
         SIM_REQUIRE("lost-wake", !socket->delivered || socket->request.state != SIM_READ_WHOLE ||
                                      (sim_may_go_on(call) && progress.phase < HF_CALL_RECEIVING));
     }

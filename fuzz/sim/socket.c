@@ -39,6 +39,11 @@ uint64_t sim_socket_next_event(const sim_socket *socket) {
                                    hf_least(socket->piece_at, socket->ending_at));
 }
 
+static void notice_input(sim_socket *socket) {
+    const size_t unread = socket->arrived - socket->taken;
+    socket->readable |= (unread > 0 && unread >= socket->batch) || socket->ended != SIM_STAY;
+}
+
 void sim_socket_catch_up(sim_socket *socket) {
     socket->news = sim_socket_next_event(socket) <= sim.now;
     if (socket->ready_at <= sim.now) {
@@ -49,16 +54,19 @@ void sim_socket_catch_up(sim_socket *socket) {
         open_window(socket);
     }
     sim_server_catch_up(socket);
-    socket->readable = socket->taken < socket->arrived || socket->ended != SIM_STAY;
+    notice_input(socket);
     socket->writable = socket->room > 0 || socket->ended != SIM_STAY;
 }
 
 void sim_socket_announce(sim_socket *socket) {
     CONTRACT(socket->socket.task != NULL);
     if (sim_socket_next_event(socket) <= sim.now) {
+        const bool only_input = socket->batch > 0 && socket->room_at > sim.now;
         sim_socket_catch_up(socket);
         socket->news = false;
-        hf_schedule(sim.world.tasks, socket->socket.task);
+        if (socket->readable || !only_input) {
+            hf_schedule(sim.world.tasks, socket->socket.task);
+        }
     }
 }
 
@@ -130,6 +138,8 @@ static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
 static hf_io read_socket(hf_socket *handle, char *bytes, size_t capacity, size_t *size) {
     sim_socket *const socket = established(handle);
     CONTRACT(capacity > 0);
+    socket->batch = handle->batch;
+    notice_input(socket);
     if (!socket->readable) {
         return HF_IO_AGAIN;
     }
@@ -143,6 +153,7 @@ static hf_io read_socket(hf_socket *handle, char *bytes, size_t capacity, size_t
     *size = (size_t)hf_least(capacity, socket->arrived - socket->taken);
     memcpy(bytes, socket->output.data + socket->taken, *size);
     socket->taken += *size;
+    socket->held_since = 0;
     socket->readable = socket->taken < socket->arrived || socket->ended != SIM_STAY;
     socket->delivered |=
         sound && socket->taken >= socket->answer_size && !sim_answer_is_until_close(socket);
@@ -185,6 +196,9 @@ static hf_io write_socket(hf_socket *handle, hf_span bytes, size_t *size) {
 
 static bool is_quiet(hf_socket *handle, bool probe) {
     sim_socket *const socket = established(handle);
+    socket->batch = handle->batch;
+    CONTRACT(socket->batch == 0);
+    notice_input(socket);
     if (probe) {
         sim_socket_catch_up(socket);
     }

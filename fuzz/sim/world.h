@@ -90,6 +90,8 @@ typedef struct {
 
     // As with edge-triggered epoll, the engine learns of a change only from `wait`, or by probing.
     bool news, readable, writable;
+    uint32_t batch;      // That of the latest read. Fewer bytes are not news
+    uint64_t held_since; // When the engine first slept with some unread, since it last took any
     size_t room, written;
     uint64_t room_at;
     spec_bytes refused; // The start of a write that had to wait

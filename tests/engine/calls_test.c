@@ -25,6 +25,21 @@ START_TEST(an_upload_can_stall) {
     ck_assert_int_eq(call->reply.progress.phase, HF_CALL_SENDING);
 }
 
+// A megabyte comes at once, and a millisecond later far less than a batch.
+START_TEST(a_flow_that_falters_is_delivered_even_during_an_upload) {
+    BEGIN();
+    sim.peers[0] = (sim_peer_script){.window = 1000, .window_ms = 1};
+    const sim_call *const call = SUBMIT(.streamed = true, .method = "PUT", .body = SIM_BODY_LENT,
+                                        .body_size = _i == 0 ? 1 : 1000000,
+                                        .answer = {.early = true,
+                                                   .body_size = 4000000,
+                                                   .lost = 2990000,
+                                                   .piece_size = 1000000,
+                                                   .piece_ms = 1});
+    sim_run_for(1 + 10);
+    ck_assert_uint_eq(call->received, 1010000);
+}
+
 START_TEST(the_total_wins_a_tie) {
     BEGIN(.total_timeout_ms = 10000, .stall_timeout_ms = 10000, .max_connections = 2);
     const sim_call *const stalled = SUBMIT(SILENT);
@@ -158,6 +173,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_total_is_30_seconds_whatever_the_progress);
     tcase_add_test(tests, a_stall_is_30_seconds_from_the_last_byte);
     tcase_add_test(tests, an_upload_can_stall);
+    tcase_add_loop_test(tests, a_flow_that_falters_is_delivered_even_during_an_upload, 0, 2);
     tcase_add_test(tests, the_total_wins_a_tie);
     tcase_add_test(tests, a_call_may_change_or_lift_its_deadlines);
     tcase_add_loop_test(tests, the_stall_clock_stops_while_paused, 0, SIM_COUNT(pausing));
