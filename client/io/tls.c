@@ -294,7 +294,9 @@ hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
     if (*size > 0) {
         return HF_IO_DONE;
     }
-    tcp->socket.failure = link->failure;
+    if (link->ending == HF_IO_FAILED) {
+        tcp->socket.failure = link->failure;
+    }
     return link->ending == HF_IO_DONE ? HF_IO_AGAIN : link->ending;
 }
 

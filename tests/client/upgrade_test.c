@@ -122,6 +122,21 @@ START_TEST(a_reset_is_a_failure_and_raises_no_signal) {
 }
 END_TEST
 
+START_TEST(a_read_does_not_erase_why_a_write_failed) {
+    server *const origin = SERVE(_i, SCRIPT(READ, SEND(SWITCH), CLOSE, WAIT, RESET));
+    hf_stream *const stream = upgrade(origin);
+    const talker *const self = start_talking(stream, hf_string(""));
+    RUN_UNTIL(self->reading == HF_IO_END);
+    server_release(origin, 1);
+    size_t size = 0;
+    SLEEP_UNTIL(origin->ended == 1 && hf_stream_write(stream, pattern(1), &size) == HF_IO_FAILED);
+    const char *const cause = format("%s", hf_stream_failure(stream));
+    char byte = 0;
+    ck_assert_int_eq(hf_stream_read(stream, &byte, 1, &size), HF_IO_END);
+    ck_assert_str_eq(hf_stream_failure(stream), cause);
+}
+END_TEST
+
 START_TEST(tls_that_is_cut_is_not_a_clean_end) {
     hf_stream *const stream = upgrade(SERVE(TLS, SCRIPT(READ, SEND(SWITCH "pear"), CUT)));
     const talker *const self = start_talking(stream, hf_string(""));
@@ -215,6 +230,8 @@ Suite *test_suite(void) {
         "upgrade", TESTS(tls_that_is_cut_is_not_a_clean_end, a_stream_outlives_its_session_tickets),
         TESTS(bytes_that_came_with_the_head_are_read_first, more_than_one_read_comes_with_the_head,
               it_talks_both_ways_under_back_pressure, a_reset_is_a_failure_and_raises_no_signal,
+              a_read_does_not_erase_why_a_write_failed,
+
               a_101_that_was_not_asked_for_is_refused, a_declined_upgrade_is_an_ordinary_response,
               a_stream_frees_its_slot_and_outlives_the_pool, on_ready_may_close_the_stream,
               freeing_the_client_closes_its_streams));
