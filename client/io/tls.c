@@ -337,7 +337,9 @@ hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size) {
 
 void hf_tls_close(hf_tcp *tcp) {
     hf_tls_link *const link = tcp->tls;
-    if (link->ssl != NULL && link->ending != HF_IO_FAILED && SSL_is_init_finished(link->ssl)) {
+    /* Held records would go first, and might complete a request that was reported as cut short. */
+    if (link->ssl != NULL && link->ending != HF_IO_FAILED && link->output.bytes == NULL &&
+        SSL_is_init_finished(link->ssl)) {
         SSL_shutdown(link->ssl); /* Sends close_notify if there is room, and waits for nothing. */
     }
     SSL_free(link->ssl);

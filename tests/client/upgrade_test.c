@@ -137,6 +137,23 @@ START_TEST(a_read_does_not_erase_why_a_write_failed) {
 }
 END_TEST
 
+/* TLS has encrypted more than it could send. By the time of the close, there is room for that. */
+START_TEST(closing_sends_nothing_that_a_write_did_not_count) {
+    server *const origin = SERVE(_i, SCRIPT(READ, SEND(SWITCH), WAIT));
+    hf_stream *const stream = upgrade(origin);
+    const hf_span message = pattern(8 * MIB);
+    const talker *const self = start_talking(stream, message);
+    RUN_UNTIL(self->writing == HF_IO_AGAIN);
+    hf_stream_watch(stream, NULL, NULL);
+    server_release(origin, 1);
+    run_for(100);
+    hf_stream_close(stream);
+    SLEEP_UNTIL(origin->ended == 1);
+    /* The count is short by the overhead of the records that are held. */
+    ck_assert_uint_le(origin->unread_bytes, message.size - self->unsent.size + KIB);
+}
+END_TEST
+
 START_TEST(tls_that_is_cut_is_not_a_clean_end) {
     hf_stream *const stream = upgrade(SERVE(TLS, SCRIPT(READ, SEND(SWITCH "pear"), CUT)));
     const talker *const self = start_talking(stream, hf_string(""));
@@ -231,7 +248,7 @@ Suite *test_suite(void) {
         TESTS(bytes_that_came_with_the_head_are_read_first, more_than_one_read_comes_with_the_head,
               it_talks_both_ways_under_back_pressure, a_reset_is_a_failure_and_raises_no_signal,
               a_read_does_not_erase_why_a_write_failed,
-
+              closing_sends_nothing_that_a_write_did_not_count,
               a_101_that_was_not_asked_for_is_refused, a_declined_upgrade_is_an_ordinary_response,
               a_stream_frees_its_slot_and_outlives_the_pool, on_ready_may_close_the_stream,
               freeing_the_client_closes_its_streams));
