@@ -5,7 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void free_call(hf_call_state *call) {
+void hf_call_free(void *spare) {
+    hf_call_state *const call = spare;
     hf_buffer_free(&call->storage.head);
     hf_buffer_free(&call->storage.trailers);
     hf_buffer_free(&call->storage.body);
@@ -13,21 +14,12 @@ static void free_call(hf_call_state *call) {
 }
 
 static void put_away(hf_client *client, hf_call_state *call) {
-    hf_spares *const spares = &client->spare_calls;
-    if (spares->count == HF_SPARES) {
-        free_call(call);
-        return;
-    }
     memset(call, 0, offsetof(hf_call_state, storage));
     hf_buffer_clear(&call->storage.head);
     hf_buffer_clear(&call->storage.trailers);
     hf_buffer_clear(&call->storage.body);
-    spares->items[spares->count++] = call;
-}
-
-void hf_free_spare_calls(hf_client *client) {
-    while (client->spare_calls.count > 0) {
-        free_call(client->spare_calls.items[--client->spare_calls.count]);
+    if (!hf_spares_keep(&client->spare_calls, call)) {
+        hf_call_free(call);
     }
 }
 
@@ -103,9 +95,8 @@ hf_status hf_submit_settled(hf_client *client, const hf_request *request,
     if (client->draining || atomic_load(&client->aborted)) {
         return HF_CLOSED;
     }
-    hf_spares *const spares = &client->spare_calls;
-    hf_call_state *const made =
-        spares->count > 0 ? spares->items[--spares->count] : hf_allocate(sizeof *made);
+    hf_call_state *const spare = hf_spares_take(&client->spare_calls);
+    hf_call_state *const made = spare != NULL ? spare : hf_allocate(sizeof *made);
     if (made == NULL) {
         return HF_NO_RESOURCES;
     }

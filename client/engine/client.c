@@ -198,8 +198,8 @@ void hf_client_free(hf_client *client) {
     hf_table_free(&client->names.table);
     hf_table_free(&client->names.pins);
     hf_proxies_free(&client->proxies);
-    hf_free_spare_calls(client);
-    hf_free_spare_exchanges(client);
+    hf_spares_free(&client->spare_calls, hf_call_free);
+    hf_spares_free(&client->spare_exchanges, hf_exchange_free);
     hf_slots_free(&client->slots);
     hf_deallocate(client->read_buffer);
     hf_deallocate(client);

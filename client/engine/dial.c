@@ -163,13 +163,10 @@ static void open_tunnel(hf_dial *dial) {
     }
 }
 
-static bool lacks_descriptors(int error) {
-    return error == EMFILE || error == ENFILE;
-}
-
 /* Not for a refill, which would trade one idle connection for another at every sweep. */
 static bool frees_descriptor(const hf_dial *dial, int error) {
-    return lacks_descriptors(error) && dial->call != NULL && hf_close_oldest_idle(client_of(dial));
+    return hf_lacks_descriptors(error) && dial->call != NULL &&
+           hf_close_oldest_idle(client_of(dial));
 }
 
 /* With several addresses, the cause reported is the one that says least against the server. A
@@ -184,8 +181,7 @@ static int weight_of(const hf_failure *failure) {
 static void fail_attempt(hf_dial *dial, size_t index, int error) {
     hf_failure failure = {.kind = HF_ERROR_CONNECT, .system_error = error};
     const bool no_ports = error == EADDRNOTAVAIL && dial->lookup.addresses.items[index].size == 4;
-    if (lacks_descriptors(error) || no_ports || error == ENOMEM || error == ENOBUFS ||
-        error == ENOSPC || error == EAGAIN) {
+    if (hf_is_shortage(error) || no_ports || error == ENOSPC || error == EAGAIN) {
         failure.kind = HF_ERROR_RESOURCES;
     } else if (error == ETIMEDOUT) {
         failure.kind = HF_ERROR_TIMEOUT_CONNECT;

@@ -9,6 +9,7 @@
 #define CLIENT_ENGINE_ENGINE_H
 
 #include "client/base/memory.h"
+#include "client/base/spares.h"
 #include "client/base/table.h"
 #include "client/engine/quota.h"
 #include "client/engine/slots.h"
@@ -20,7 +21,6 @@ enum {
     HF_CAUSE_SIZE = 160,
     HF_READ_SIZE = 256 * 1024,
     HF_SWEEP_PERIOD_MS = 250,
-    HF_SPARES = 128, /* Calls and exchanges kept for reuse: about one wait's worth of events. */
 };
 
 typedef struct hf_call_state hf_call_state;
@@ -88,11 +88,6 @@ typedef struct hf_proxies {
     uint32_t usual[2]; /* For http and https; 0 for none. */
     hf_buffer bypass;
 } hf_proxies;
-
-typedef struct hf_spares {
-    void *items[HF_SPARES];
-    size_t count;
-} hf_spares;
 
 struct hf_client {
     hf_world *world;
@@ -227,7 +222,7 @@ void hf_call_fail(hf_call_state *call, hf_failure failure, const char *format, .
 void hf_call_cancel(hf_call_state *call);
 void hf_call_out_of_memory(hf_call_state *call);
 void hf_call_resume(hf_call_state *call);
-void hf_free_spare_calls(hf_client *client);
+void hf_call_free(void *spare);
 const char *hf_failure_text(const hf_failure *failure);
 
 /* chain.c. Going on sets `chain.next`; considering a head may instead end the call. */
@@ -309,7 +304,7 @@ void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *looku
 void hf_exchange_begin(hf_call_state *call);
 void hf_exchange_advance(hf_call_state *call);
 void hf_exchange_release(hf_client *client, hf_exchange *exchange);
-void hf_free_spare_exchanges(hf_client *client);
+void hf_exchange_free(void *spare);
 
 /* reply.c */
 hf_reply hf_empty_reply(hf_call call, const char *url);

@@ -15,7 +15,8 @@ static bool is_exchanging(const hf_call_state *call) {
     return call->stage == HF_STAGE_EXCHANGING;
 }
 
-static void free_exchange(hf_exchange *exchange) {
+void hf_exchange_free(void *spare) {
+    hf_exchange *const exchange = spare;
     hf_buffer_free(&exchange->output);
     hf_buffer_free(&exchange->held);
     hf_buffer_free(&exchange->encoded);
@@ -23,28 +24,19 @@ static void free_exchange(hf_exchange *exchange) {
 }
 
 void hf_exchange_release(hf_client *client, hf_exchange *exchange) {
-    hf_spares *const spares = &client->spare_exchanges;
     hf_decoder_free(exchange->decoder);
-    if (spares->count == HF_SPARES) {
-        free_exchange(exchange);
-        return;
-    }
     hf_buffer_clear(&exchange->output);
     hf_buffer_clear(&exchange->held);
     hf_buffer_clear(&exchange->encoded);
-    spares->items[spares->count++] = exchange;
-}
-
-void hf_free_spare_exchanges(hf_client *client) {
-    while (client->spare_exchanges.count > 0) {
-        free_exchange(client->spare_exchanges.items[--client->spare_exchanges.count]);
+    if (!hf_spares_keep(&client->spare_exchanges, exchange)) {
+        hf_exchange_free(exchange);
     }
 }
 
 static hf_exchange *take_exchange(hf_client *client) {
-    hf_spares *const spares = &client->spare_exchanges;
-    if (spares->count > 0) {
-        return memset(spares->items[--spares->count], 0, offsetof(hf_exchange, parser));
+    hf_exchange *const spare = hf_spares_take(&client->spare_exchanges);
+    if (spare != NULL) {
+        return memset(spare, 0, offsetof(hf_exchange, parser));
     }
     /* The fields are not cleared, so pages that no head reaches are never touched. */
     hf_exchange *const exchange =
@@ -72,7 +64,7 @@ void hf_exchange_begin(hf_call_state *call) {
     hf_parser_init(&exchange->parser, exchange->fields, limits->fields, limits);
     hf_expect(&exchange->parser, (strcmp(message->method, "HEAD") == 0 ? HF_REQUEST_HEAD : 0U) |
                                      (exchange->asked.upgrade ? HF_REQUEST_UPGRADE : 0U));
-    hf_upload_begin(call);
+    hf_upload_add_piece(call); /* With the head, so that a small request is one write. */
 }
 
 /* RFC 9112 section 9.3.1. The new connection is not a reused one, so this happens once. */

@@ -44,9 +44,9 @@ static inline const hf_url *hf_forwarding_proxy(const hf_call_state *call) {
 
 /* Each of these may end the exchange, and free it. */
 
-/* upload.c. hf_upload_step returns whether it got anywhere. */
-void hf_upload_begin(hf_call_state *call);
-bool hf_upload_step(hf_call_state *call);
+/* upload.c */
+void hf_upload_add_piece(hf_call_state *call); /* To `output`, all of which is then to be sent. */
+bool hf_upload_step(hf_call_state *call);      /* Returns whether it got anywhere. */
 
 /* deliver.c: what becomes of the response. */
 void hf_deliver_head(hf_call_state *call, const hf_section *head);

@@ -73,8 +73,7 @@ static void append_chunk(hf_buffer *output, size_t size) {
     hf_buffer_append_text(output, "\r\n");
 }
 
-/* Adds the next piece of the body to `output`, and offers all of that to be sent. */
-static void add_piece(hf_call_state *call) {
+void hf_upload_add_piece(hf_call_state *call) {
     const hf_message *const message = call->request.message;
     hf_upload *const upload = &call->exchange->upload;
     hf_buffer *const output = &call->exchange->output;
@@ -108,18 +107,13 @@ static void add_piece(hf_call_state *call) {
     }
 }
 
-/* The first piece goes with the head, so that a small request is one write. */
-void hf_upload_begin(hf_call_state *call) {
-    add_piece(call);
-}
-
 static void next_piece(hf_call_state *call) {
     const hf_message *const message = call->request.message;
     const hf_body *const body = message->body;
     hf_upload *const upload = &call->exchange->upload;
     call->exchange->output.size = 0;
     if (body->kind != HF_BODY_MEMORY || hf_message_is_chunked(message)) {
-        add_piece(call);
+        hf_upload_add_piece(call);
         return;
     }
     const size_t size = (size_t)hf_least(body->length - upload->body_read, LARGEST_WRITE);

@@ -7,12 +7,22 @@
 #include "client/base/tasks.h"
 #include "client/request/url.h"
 
+#include <errno.h>
+
 typedef struct hf_failure {
     hf_error kind;
     int system_error;
     const char *text; /* Static; or NULL to use the system error's. */
     bool name_not_found;
 } hf_failure;
+
+static inline bool hf_lacks_descriptors(int error) {
+    return error == EMFILE || error == ENFILE;
+}
+
+static inline bool hf_is_shortage(int error) {
+    return hf_lacks_descriptors(error) || error == ENOMEM || error == ENOBUFS;
+}
 
 /* A world's socket starts with this. After HF_IO_AGAIN, its task is scheduled when there is news.
  */

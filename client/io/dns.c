@@ -42,7 +42,7 @@ static void watch_socket(void *context, ares_socket_t descriptor, int readable, 
 /* c-ares does not say that it lacked a descriptor. It blames the servers, or gives the answer for
  * whichever family or source it could still ask. */
 static void note_shortage(hf_system *system, int error) {
-    if (error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM) {
+    if (hf_is_shortage(error)) {
         system->shortages++;
         system->shortage_error = error;
     }

@@ -53,7 +53,7 @@ void hf_tcp_close(hf_tcp *tcp);
 
 /* tls.c and tls_context.c */
 hf_status hf_tls_open(hf_system *system, const char *ca_file);
-void hf_tls_free(hf_tls *tls);
+void hf_tls_free(hf_system *system);
 hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
                               const char *key_file);
 hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security);

@@ -117,7 +117,7 @@ static void close_socket(hf_socket *socket) {
 static void destroy(hf_world *world) {
     hf_system *const system = (hf_system *)world;
     hf_dns_close(system);
-    hf_tls_free(system->tls);
+    hf_tls_free(system);
     const int descriptors[] = {system->reserve, system->timer, system->waker, system->epoll};
     for (size_t index = 0; index < sizeof descriptors / sizeof descriptors[0]; index++) {
         if (descriptors[index] >= 0) {

@@ -17,8 +17,7 @@ typedef struct hf_identity {
 struct hf_tls {
     SSL_CTX *context;
     BIO_METHOD *transport;
-    hf_identity *identities;
-    uint32_t identity_count;
+    hf_identity *identities; /* The world counts them. */
     hf_table sessions;
     hf_link session_ages; /* Least recently stored first. */
     size_t extra_session_room;

@@ -69,6 +69,7 @@ hf_status hf_tls_open(hf_system *system, const char *ca_file) {
     if (tls == NULL) {
         return HF_NO_RESOURCES;
     }
+    system->tls = tls;
     tls->sessions.seed = system->world.seed;
     hf_list_init(&tls->session_ages);
     tls->context = SSL_CTX_new(TLS_client_method());
@@ -80,10 +81,8 @@ hf_status hf_tls_open(hf_system *system, const char *ca_file) {
         status = loaded ? HF_OK : HF_BAD_CA_FILE;
     }
     ERR_clear_error();
-    if (status == HF_OK) {
-        system->tls = tls;
-    } else {
-        hf_tls_free(tls);
+    if (status != HF_OK) {
+        hf_tls_free(system);
     }
     return status;
 }
@@ -94,12 +93,13 @@ static void free_identity(const hf_identity *identity) {
     EVP_PKEY_free(identity->key);
 }
 
-void hf_tls_free(hf_tls *tls) {
+void hf_tls_free(hf_system *system) {
+    hf_tls *const tls = system->tls;
     if (tls == NULL) {
         return;
     }
     hf_sessions_free(tls);
-    for (uint32_t index = 0; index < tls->identity_count; index++) {
+    for (uint32_t index = 0; index < system->world.identity_count; index++) {
         free_identity(&tls->identities[index]);
     }
     hf_deallocate(tls->identities);
@@ -107,6 +107,7 @@ void hf_tls_free(hf_tls *tls) {
     SSL_CTX_free(tls->context);
     BIO_meth_free(tls->transport);
     hf_deallocate(tls);
+    system->tls = NULL;
 }
 
 static bool load_chain(const char *path, hf_identity *identity) {
@@ -143,7 +144,7 @@ hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
     }
     hf_tls *const tls = system->tls;
     hf_identity *const identities =
-        hf_reallocate(tls->identities, (tls->identity_count + 1) * sizeof *identities);
+        hf_reallocate(tls->identities, (system->world.identity_count + 1) * sizeof *identities);
     if (identities == NULL) {
         return HF_NO_RESOURCES;
     }
@@ -159,7 +160,6 @@ hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
         free_identity(&identity);
         return status;
     }
-    identities[tls->identity_count++] = identity;
-    system->world.identity_count = tls->identity_count;
+    identities[system->world.identity_count++] = identity;
     return HF_OK;
 }

@@ -144,12 +144,16 @@ static hf_status read_host(const UriUriA *uri, hf_span zone, char host[HF_HOST_S
     return status;
 }
 
+static uint16_t default_port(const hf_endpoint *endpoint) {
+    return endpoint->secure ? 443 : 80;
+}
+
 static hf_status read_scheme_and_port(hf_span scheme, hf_span digits, hf_endpoint *endpoint) {
     endpoint->secure = hf_is_named(scheme, "https");
     if (!endpoint->secure && !hf_is_named(scheme, "http")) {
         return HF_BAD_URL_SCHEME;
     }
-    uint32_t port = endpoint->secure ? 443 : 80;
+    uint32_t port = default_port(endpoint);
     if (digits.size > 0 && (!hf_read_decimal(digits, UINT16_MAX, &port) || port == 0)) {
         return HF_BAD_URL_PORT;
     }
@@ -166,7 +170,7 @@ void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authori
         hf_buffer_append_number(out, endpoint->address.scope);
     }
     hf_buffer_append_text(out, ipv6 ? "]" : "");
-    if (form == HF_AUTHORITY_WITH_PORT || endpoint->port != (endpoint->secure ? 443 : 80)) {
+    if (form == HF_AUTHORITY_WITH_PORT || endpoint->port != default_port(endpoint)) {
         hf_buffer_append_text(out, ":");
         hf_buffer_append_number(out, endpoint->port);
     }
