@@ -216,8 +216,7 @@ void hf_call_cancel(hf_call_state *call) {
 }
 
 void hf_call_out_of_memory(hf_call_state *call) {
-    hf_call_fail(call, (hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM},
-                 "out of memory");
+    hf_call_fail(call, HF_NO_MEMORY, "out of memory");
 }
 
 void hf_call_resume(hf_call_state *call) {

@@ -87,8 +87,7 @@ static void fail(hf_dial *dial, hf_failure failure, const char *step, const char
 }
 
 static void fail_for_memory(hf_dial *dial) {
-    fail(dial, (hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM}, "cannot connect",
-         "");
+    fail(dial, HF_NO_MEMORY, "cannot connect", "");
 }
 
 /* Also records the time of the step that has just ended. */

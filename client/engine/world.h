@@ -16,6 +16,8 @@ typedef struct hf_failure {
     bool name_not_found;
 } hf_failure;
 
+#define HF_NO_MEMORY ((hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM})
+
 static inline bool hf_lacks_descriptors(int error) {
     return error == EMFILE || error == ENFILE;
 }

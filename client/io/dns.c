@@ -186,7 +186,7 @@ static uint32_t collect(const struct ares_addrinfo *found, hf_addresses *address
 
 static hf_failure failure_of(int status) {
     if (status == ARES_ENOMEM) {
-        return (hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM};
+        return HF_NO_MEMORY;
     }
     if (status == ARES_SUCCESS || status == ARES_ENOTFOUND || status == ARES_ENODATA) {
         return (hf_failure){.kind = HF_ERROR_DNS,

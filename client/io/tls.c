@@ -1,135 +1,12 @@
-/*
- * TLS on one connection. The library reaches the socket only through the transport below, which:
- * - never raises SIGPIPE;
- * - moves many records with one system call;
- * - reports every end and error as "try again" and keeps the truth in the link, so that a failed
- *   write does not stop us from reading the response, and no library can call a bare EOF clean.
- */
+/* TLS on one connection: the handshake, reads and writes. */
 #include "client/io/tls.h"
 #include "client/request/host.h"
 
-#include <errno.h>
 #include <openssl/x509v3.h>
 
 enum {
     RECORD_SIZE = 16 * 1024,
-    BLOCK_SIZE = 129 * 1024, /* Eight records, with their overhead. */
-    /* The library reads session tickets for as long as they come, and never returns meanwhile. */
-    MOST_BYTES_WITHOUT_DATA = 1024 * 1024,
 };
-
-static const hf_failure no_memory = {.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM};
-
-static bool take_block(hf_tcp *tcp, hf_tls_block *block) {
-    hf_tls *const tls = tcp->system->tls;
-    *block = (hf_tls_block){.bytes = tls->spare_block != NULL ? tls->spare_block
-                                                              : hf_reallocate(NULL, BLOCK_SIZE)};
-    tls->spare_block = NULL;
-    return block->bytes != NULL;
-}
-
-static void drop_block(hf_tcp *tcp, hf_tls_block *block) {
-    hf_tls *const tls = tcp->system->tls;
-    if (tls->spare_block == NULL) {
-        tls->spare_block = block->bytes;
-    } else {
-        hf_deallocate(block->bytes);
-    }
-    *block = (hf_tls_block){0};
-}
-
-static void consume(hf_tcp *tcp, hf_tls_block *block, size_t size) {
-    block->start += size;
-    if (block->start == block->end) {
-        drop_block(tcp, block);
-    }
-}
-
-static hf_io fill_input(hf_tcp *tcp) {
-    hf_tls_link *const link = tcp->tls;
-    if (link->bytes_without_data > MOST_BYTES_WITHOUT_DATA) {
-        tcp->socket.failure =
-            (hf_failure){.kind = HF_ERROR_TLS, .text = "too many TLS records without data"};
-        return HF_IO_FAILED;
-    }
-    if (!take_block(tcp, &link->input)) {
-        tcp->socket.failure = no_memory;
-        return HF_IO_FAILED;
-    }
-    const hf_io io = hf_tcp_read(tcp, link->input.bytes, BLOCK_SIZE, &link->input.end);
-    if (io != HF_IO_DONE) {
-        drop_block(tcp, &link->input);
-    }
-    return io;
-}
-
-static int transport_read(BIO *bio, char *bytes, int capacity) {
-    hf_tcp *const tcp = BIO_get_data(bio);
-    hf_tls_link *const link = tcp->tls;
-    BIO_clear_retry_flags(bio);
-    link->read_result = link->input.bytes != NULL ? HF_IO_DONE : fill_input(tcp);
-    if (link->read_result != HF_IO_DONE) {
-        BIO_set_retry_read(bio);
-        return -1;
-    }
-    const size_t size = (size_t)hf_least((size_t)capacity, link->input.end - link->input.start);
-    memcpy(bytes, link->input.bytes + link->input.start, size);
-    link->bytes_without_data += size;
-    consume(tcp, &link->input, size);
-    return (int)size;
-}
-
-/* DONE means that no output is left. */
-static hf_io flush_output(hf_tcp *tcp) {
-    hf_tls_block *const output = &tcp->tls->output;
-    hf_io io = HF_IO_DONE;
-    while (io == HF_IO_DONE && output->bytes != NULL) {
-        size_t sent = 0;
-        io = hf_tcp_write(
-            tcp, (hf_span){output->bytes + output->start, output->end - output->start}, &sent);
-        consume(tcp, output, sent);
-    }
-    return io;
-}
-
-static hf_io put_output(hf_tcp *tcp, hf_span bytes, size_t *size) {
-    hf_tls_block *const output = &tcp->tls->output;
-    if (!tcp->tls->gathering) {
-        const hf_io io = flush_output(tcp); /* An alert must not overtake gathered records. */
-        return io == HF_IO_DONE ? hf_tcp_write(tcp, bytes, size) : io;
-    }
-    *size = (size_t)hf_least(bytes.size, BLOCK_SIZE - output->end);
-    memcpy(output->bytes + output->end, bytes.bytes, *size);
-    output->end += *size;
-    return *size > 0 ? HF_IO_DONE : HF_IO_AGAIN;
-}
-
-static int transport_write(BIO *bio, const char *bytes, int size) {
-    hf_tcp *const tcp = BIO_get_data(bio);
-    size_t sent = 0;
-    BIO_clear_retry_flags(bio);
-    tcp->tls->write_result = put_output(tcp, (hf_span){bytes, (size_t)size}, &sent);
-    if (tcp->tls->write_result != HF_IO_DONE) {
-        BIO_set_retry_write(bio);
-        return -1;
-    }
-    return (int)sent;
-}
-
-static long transport_control(BIO *bio, int command, long number, void *pointer) {
-    (void)bio, (void)number, (void)pointer;
-    return command == BIO_CTRL_FLUSH;
-}
-
-BIO_METHOD *hf_tls_new_transport(void) {
-    BIO_METHOD *const method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "hardframe");
-    if (method != NULL) {
-        BIO_meth_set_read(method, transport_read);
-        BIO_meth_set_write(method, transport_write);
-        BIO_meth_set_ctrl(method, transport_control);
-    }
-    return method;
-}
 
 #if OPENSSL_VERSION_NUMBER >= 0x40000000
 /* The URL's host has been checked. The library's own check would refuse real ones, like "a-.b". */
@@ -232,7 +109,7 @@ static bool is_failed_verify(unsigned long queued) {
 hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
     hf_tcp *const tcp = (hf_tcp *)socket;
     if (tcp->tls == NULL && !start(tcp, security)) {
-        socket->failure = no_memory;
+        socket->failure = HF_NO_MEMORY;
         return HF_IO_FAILED;
     }
     SSL *const ssl = tcp->tls->ssl;
@@ -303,7 +180,7 @@ hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
 /* Gives the library one record's worth, or as many as fit in a block. It stops after each. */
 static hf_io encrypt(hf_tcp *tcp, hf_span bytes) {
     hf_tls_link *const link = tcp->tls;
-    link->gathering = bytes.size > RECORD_SIZE && take_block(tcp, &link->output);
+    link->gathering = bytes.size > RECORD_SIZE && hf_tls_take_block(tcp, &link->output);
     int result = 0;
     do {
         forget_errors();
@@ -311,11 +188,11 @@ static hf_io encrypt(hf_tcp *tcp, hf_span bytes) {
                            (int)hf_least(bytes.size - link->unreported, INT32_MAX));
         link->unreported += result > 0 ? (size_t)result : 0;
     } while (result > 0 && link->gathering && link->unreported < bytes.size &&
-             link->output.end + RECORD_SIZE < BLOCK_SIZE);
+             link->output.end + RECORD_SIZE < HF_TLS_BLOCK_SIZE);
     link->gathering = false;
     const hf_io io = result > 0 ? HF_IO_DONE : outcome(tcp, result);
     if (link->output.bytes != NULL && link->output.end == 0) {
-        drop_block(tcp, &link->output);
+        hf_tls_drop_block(tcp, &link->output);
     }
     return io == HF_IO_END ? fail(tcp, HF_ERROR_IO, "the server closed the connection") : io;
 }
@@ -324,10 +201,10 @@ static hf_io encrypt(hf_tcp *tcp, hf_span bytes) {
  * caller keeps coming back while any is held, and offers those bytes again. */
 hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size) {
     hf_tls_link *const link = tcp->tls;
-    hf_io io = flush_output(tcp);
+    hf_io io = hf_tls_flush(tcp);
     if (io == HF_IO_DONE && link->unreported == 0 && bytes.size > 0) {
         io = encrypt(tcp, bytes);
-        io = link->unreported > 0 ? flush_output(tcp) : io;
+        io = link->unreported > 0 ? hf_tls_flush(tcp) : io;
     }
     const size_t held = (size_t)hf_least(link->unreported, link->output.end - link->output.start);
     *size = (size_t)hf_least(link->unreported - held, bytes.size);
@@ -344,7 +221,7 @@ void hf_tls_close(hf_tcp *tcp) {
     }
     SSL_free(link->ssl);
     forget_errors();
-    drop_block(tcp, &link->input);
-    drop_block(tcp, &link->output);
+    hf_tls_drop_block(tcp, &link->input);
+    hf_tls_drop_block(tcp, &link->output);
     hf_deallocate(link);
 }

@@ -8,6 +8,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+enum {
+    HF_TLS_BLOCK_SIZE = 129 * 1024, /* Eight records, with their overhead. */
+};
+
 typedef struct hf_identity {
     X509 *certificate;
     STACK_OF(X509) * chain;
@@ -42,8 +46,11 @@ struct hf_tls_link {
     hf_failure failure;
 };
 
-/* tls.c */
+/* tls_transport.c */
 BIO_METHOD *hf_tls_new_transport(void);
+bool hf_tls_take_block(hf_tcp *tcp, hf_tls_block *block);
+void hf_tls_drop_block(hf_tcp *tcp, hf_tls_block *block);
+hf_io hf_tls_flush(hf_tcp *tcp); /* DONE means that no output is left. */
 
 /* tls_sessions.c. hf_session_store takes the caller's reference if it returns true. */
 bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session);
