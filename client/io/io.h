@@ -62,7 +62,7 @@ hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size);
 bool hf_tls_holds_input(const hf_tcp *tcp);
 void hf_tls_close(hf_tcp *tcp);
 
-/* dns.c */
+/* dns_setup.c and dns.c */
 hf_status hf_dns_open(hf_system *system, const char *servers);
 void hf_dns_close(hf_system *system);
 int hf_dns_resolve(hf_world *world, const char *host, hf_name *name);
