@@ -196,7 +196,7 @@ void hf_client_free(hf_client *client) {
     client->world->destroy(client->world);
     hf_table_free(&client->pool.origins);
     hf_table_free(&client->names.table);
-    hf_table_free(&client->names.pins);
+    hf_table_free(&client->pins);
     hf_proxies_free(&client->proxies);
     hf_spares_free(&client->spare_calls, hf_call_free);
     hf_spares_free(&client->spare_exchanges, hf_exchange_free);

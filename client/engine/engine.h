@@ -77,7 +77,6 @@ typedef struct hf_pool {
 
 typedef struct hf_names {
     hf_table table;
-    hf_table pins;
     hf_link cached; /* Least recently used first. */
     size_t cached_count;
 } hf_names;
@@ -98,6 +97,7 @@ struct hf_client {
     hf_slots slots;
     hf_pool pool;
     hf_names names;
+    hf_table pins;
     hf_proxies proxies;
     hf_link streams;
     hf_quota_share share;
@@ -288,6 +288,10 @@ void hf_stop_keeping(hf_client *client);
 hf_dial *hf_dial_new(hf_origin *origin, hf_call_state *call);
 void hf_dial_abandon(hf_dial *dial);
 void hf_abandon_refills(hf_client *client);
+
+/* pins.c */
+const hf_addresses *hf_pinned_addresses(hf_client *client,
+                                        const hf_endpoint *endpoint); /* Or NULL. */
 
 /* names.c */
 typedef struct hf_lookup {

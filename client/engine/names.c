@@ -1,9 +1,5 @@
-/* Host names to addresses: pins, a cache, and one look-up for all who ask at once. */
-#include "client/base/text.h"
+/* Host names to addresses: a cache, and one look-up for all who ask at once. */
 #include "client/engine/engine.h"
-#include "client/request/host.h"
-
-#include <errno.h>
 
 enum {
     LONGEST_TTL_SECONDS = 60,
@@ -19,51 +15,6 @@ struct hf_name {
     hf_addresses addresses;
     hf_failure failure;
 };
-
-typedef struct pin {
-    hf_entry entry;
-    hf_addresses addresses;
-} pin;
-
-typedef struct pin_key {
-    uint16_t port;
-    char host[HF_HOST_SIZE];
-} pin_key;
-
-static hf_span bytes_of(const pin_key *key) {
-    return (hf_span){(const char *)key, sizeof key->port + strlen(key->host)};
-}
-
-hf_status hf_client_pin(hf_client *client, const char *host, uint16_t port, const char *addresses) {
-    pin_key key = {.port = port};
-    hf_address literal;
-    const hf_status status = hf_host_parse(host, key.host, &literal);
-    if (status != HF_OK || port == 0) {
-        return status != HF_OK ? status : HF_BAD_URL_PORT;
-    }
-    hf_addresses list = {0};
-    hf_span rest = hf_string(addresses);
-    do {
-        hf_span text = hf_trimmed(hf_take_until(&rest, ','));
-        if (text.size > 2 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']') {
-            text = (hf_span){text.bytes + 1, text.size - 2};
-        }
-        if (list.count == HF_MAX_ADDRESSES || !hf_address_parse(text, &list.items[list.count])) {
-            return HF_BAD_ADDRESS;
-        }
-        list.count++;
-    } while (rest.size > 0);
-
-    pin *pinned = (pin *)hf_table_find(&client->names.pins, bytes_of(&key));
-    if (pinned == NULL) {
-        pinned = hf_table_add(&client->names.pins, bytes_of(&key), sizeof *pinned);
-    }
-    if (pinned == NULL) {
-        return HF_NO_RESOURCES;
-    }
-    pinned->addresses = list;
-    return HF_OK;
-}
 
 static void answer(hf_client *client, hf_lookup *lookup, const hf_addresses *addresses,
                    hf_failure failure) {
@@ -139,12 +90,10 @@ static void ask_world(hf_client *client, const char *host, hf_lookup *lookup) {
 
 void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *lookup) {
     hf_names *const names = &client->names;
-    pin_key key = {.port = endpoint->port};
-    stpcpy(key.host, endpoint->host);
-    const pin *const pinned = (const pin *)hf_table_find(&names->pins, bytes_of(&key));
+    const hf_addresses *const pinned = hf_pinned_addresses(client, endpoint);
     if (pinned != NULL || endpoint->address.size != 0) {
         const hf_addresses literal = {{endpoint->address}, 1};
-        answer(client, lookup, pinned != NULL ? &pinned->addresses : &literal, (hf_failure){0});
+        answer(client, lookup, pinned != NULL ? pinned : &literal, (hf_failure){0});
         return;
     }
     hf_name *const name = (hf_name *)hf_table_find(&names->table, hf_string(endpoint->host));
