@@ -326,6 +326,7 @@ typedef struct hf_client_options {
     uint32_t max_idle;
     uint32_t max_idle_per_origin;
     uint32_t max_cached_names;
+    uint32_t max_lookups; /* Unanswered, and under 50 ms old. Other names wait their turn. */
 
     /* "[http://][USER:PASSWORD@]HOST[:PORT]" for URLs of each scheme, or "" for none. */
     const char *http_proxy;
@@ -441,8 +442,8 @@ typedef struct hf_group hf_group;
  */
 typedef hf_status hf_group_setup(void *context, hf_client *client);
 
-/* `max_connections` is for the whole group; other options are for each client. `setup` may be NULL.
- */
+/* `max_connections` and `max_lookups` are for the whole group; other options are for each client.
+ * `setup` may be NULL. */
 HF_MUST_USE hf_status hf_group_new(hf_group **group, unsigned threads,
                                    const hf_client_options *options, hf_group_setup *setup,
                                    void *context);

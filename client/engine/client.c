@@ -24,9 +24,10 @@ hf_status hf_client_on(hf_world *world, const hf_client_options *options, hf_cli
     made->random = world->seed;
     made->pool.origins.seed = made->names.table.seed = hf_random_below(made, UINT64_MAX);
     made->pool.sweep.run = hf_sweep;
-    hf_link *const lists[] = {&made->tasks.ready, &made->pool.idle,    &made->pool.hungry,
-                              &made->pool.kept,   &made->pool.refills, &made->names.cached,
-                              &made->streams};
+    made->names.task.run = hf_serve_queued_names;
+    hf_link *const lists[] = {&made->tasks.ready,  &made->pool.idle,     &made->pool.hungry,
+                              &made->pool.kept,    &made->pool.refills,  &made->names.cached,
+                              &made->names.queued, &made->names.counted, &made->streams};
     for (size_t index = 0; index < sizeof lists / sizeof lists[0]; index++) {
         hf_list_init(lists[index]);
     }

@@ -79,6 +79,10 @@ typedef struct hf_names {
     hf_table table;
     hf_link cached; /* Least recently used first. */
     size_t cached_count;
+    hf_link queued;  /* Not yet asked for, oldest first. */
+    hf_link counted; /* Toward max_lookups, oldest first. */
+    uint32_t counted_count;
+    hf_task task;
 } hf_names;
 
 typedef struct hf_proxies {
@@ -303,6 +307,7 @@ typedef struct hf_lookup {
 } hf_lookup;
 
 void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *lookup);
+void hf_serve_queued_names(hf_task *task);
 
 /* exchange.c */
 void hf_exchange_begin(hf_call_state *call);

@@ -57,6 +57,7 @@ hf_status hf_read_client_options(const hf_client_options *given, hf_client_optio
                       settle_bound(&options->lifetime_ms, HF_UNLIMITED) &&
                       settle_bound(&options->max_connections, 512) &&
                       settle_bound(&options->max_connections_per_origin, 64) &&
+                      settle_bound(&options->max_lookups, 64) &&
                       settle_bound(&options->limits.fields, HF_DEFAULT_FIELDS) &&
                       options->limits.fields <= MOST_FIELDS;
     return good ? HF_OK : HF_BAD_OPTION;

@@ -134,6 +134,8 @@ static hf_status open_shards(hf_group *group, unsigned threads, const hf_client_
         if (status != HF_OK) {
             return status;
         }
+        uint32_t *const lookups = &home->client->options.max_lookups;
+        *lookups = (*lookups - 1) / threads + 1; /* They all ask the same resolver. */
         home->group = group;
         pthread_mutex_init(&home->lock, NULL);
         hf_list_init(&home->inbox);

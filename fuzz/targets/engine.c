@@ -45,6 +45,7 @@ static const setting client_settings[] = {
     {&options.dial_timeout_ms, TIMEOUTS},
     {&options.idle_timeout_ms, TIMEOUTS},
     {&options.lifetime_ms, TIMEOUTS},
+    {&options.max_lookups, {1, 2, 1, HF_UNLIMITED}},
 };
 
 static const setting call_settings[] = {

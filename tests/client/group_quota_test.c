@@ -1,5 +1,6 @@
-/* The one cap on connections that a group's threads share. */
+/* The one cap on connections, and the bound on look-ups, that a group's threads share. */
 #include "tests/client/support/group.h"
+#include "tests/client/support/sockets.h"
 
 #include <stdio.h>
 
@@ -295,9 +296,37 @@ START_TEST(several_threads_submit_cancel_and_resume_at_random) {
 }
 END_TEST
 
+static void ignore_reply(void *context, const hf_reply *reply) {
+    (void)context, (void)reply;
+}
+
+/* One of the threads has at least half of the names, and may ask for one every 50 ms. */
+START_TEST(the_threads_share_the_bound_on_look_ups) {
+    enum {
+        NAMES = 16,
+    };
+    const hf_client_options options =
+        HF_CLIENT_OPTIONS(.dns_servers = format("127.0.0.1:%u", port_of(silent_dns)),
+                          .max_lookups = 2);
+    hf_group *own = NULL;
+    expect_ok(hf_group_new(&own, 2, &options, NULL, NULL));
+    const uint64_t start = now_ms();
+    for (unsigned host = 0; host < NAMES; host++) {
+        expect_ok(hf_group_submit(own, host_request(PLAIN, host, 1, "/"),
+                                  &HF_CALL_OPTIONS(.on_done = ignore_reply), NULL));
+    }
+    hf_statistics counts = {0};
+    WAIT_WHILE_DOING(counts.lookups == NAMES,
+                     (sleep_briefly(), hf_group_statistics(own, &counts, sizeof counts)));
+    ck_assert_uint_ge(now_ms() - start, (NAMES / 2 - 1) * UINT64_C(50));
+    hf_group_free(own);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return client_suite("group_quota",
                         TESTS(kept_connections_give_way_to_calls,
+                              the_threads_share_the_bound_on_look_ups,
                               connections_made_during_setup_count,
                               an_idle_connection_goes_to_a_thread_that_has_one_already,
                               no_thread_starves_with_a_quota_of_one, no_way_of_ending_loses_a_slot,

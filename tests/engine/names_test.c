@@ -104,6 +104,63 @@ START_TEST(an_abort_does_not_wait_for_dns) {
     ASSERT_ENDED(call, HF_ERROR_CANCELLED, 5);
 }
 
+static sim_call *submit_to_host(unsigned number) {
+    static char hosts[200][16];
+    snprintf(hosts[number], sizeof hosts[number], "%c%u.test", 'a' + number % 8, number);
+    return SUBMIT(.host = hosts[number], .port = 1000 + number);
+}
+
+START_TEST(names_beyond_64_wait_in_order_for_an_answer) {
+    BEGIN();
+    sim.name.delay_ms = 5;
+    const sim_call *calls[200];
+    for (unsigned index = 0; index < SIM_COUNT(calls); index++) {
+        calls[index] = submit_to_host(index);
+    }
+    sim_run();
+    for (unsigned index = 0; index < SIM_COUNT(calls); index++) {
+        ASSERT_ENDED(calls[index], HF_ERROR_NONE, 5 * (1 + index / 64));
+    }
+}
+
+START_TEST(a_silent_name_holds_up_the_next_for_50_ms) {
+    BEGIN(.max_lookups = 1);
+    sim.name.delay_ms = HF_UNLIMITED;
+    submit_to_host(0);
+    const sim_call *const next = submit_to_host(1);
+    sim_run_for(0);
+    sim.name.delay_ms = 0;
+    ASSERT_ENDED(finished(SUBMIT(.host = "10.0.49.0")), HF_ERROR_NONE, 0);
+    sim_run_for(50);
+    ASSERT_ENDED(next, HF_ERROR_NONE, 50);
+}
+
+START_TEST(a_late_answer_makes_no_more_room) {
+    BEGIN(.max_lookups = 1);
+    sim.name.delay_ms = 60;
+    for (unsigned index = 0; index < 4; index++) {
+        submit_to_host(index);
+    }
+    sim_run_for(99);
+    ck_assert_uint_eq(sim.lookup_count, 2);
+}
+
+START_TEST(a_queued_name_is_asked_for_only_if_it_is_still_wanted) {
+    BEGIN(.max_lookups = 1);
+    sim.name.delay_ms = 10;
+    submit_to_host(0);
+    sim_call *const alone = submit_to_host(1);
+    sim_call *const joined = submit_to_host(2);
+    const sim_call *const joining = SUBMIT(.host = joined->plan.host);
+    sim_run_for(1);
+    sim_cancel(alone);
+    sim_cancel(joined);
+    sim_run();
+    ASSERT_ENDED(alone, HF_ERROR_CANCELLED, 1);
+    ASSERT_ENDED(joining, HF_ERROR_NONE, 20);
+    ck_assert_uint_eq(sim.lookup_count, 2);
+}
+
 Suite *test_suite(void) {
     Suite *const suite = suite_create("engine names");
     TCase *const tests = simulated_tests(suite);
@@ -114,5 +171,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, addresses_and_pins_need_no_look_up);
     tcase_add_loop_test(tests, a_call_cancelled_before_it_starts_touches_nothing, 0, 2);
     tcase_add_test(tests, an_abort_does_not_wait_for_dns);
+    tcase_add_test(tests, names_beyond_64_wait_in_order_for_an_answer);
+    tcase_add_test(tests, a_silent_name_holds_up_the_next_for_50_ms);
+    tcase_add_test(tests, a_late_answer_makes_no_more_room);
+    tcase_add_test(tests, a_queued_name_is_asked_for_only_if_it_is_still_wanted);
     return suite;
 }
