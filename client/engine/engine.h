@@ -286,6 +286,9 @@ hf_connection *hf_take_idle(hf_origin *origin, bool public_only);
 bool hf_close_oldest_idle(hf_client *client);
 void hf_sweep(hf_task *task);
 void hf_sweep_soon(hf_client *client);
+
+/* keep.c */
+bool hf_refill_kept(hf_client *client); /* Returns whether any origin is still short. */
 void hf_stop_keeping(hf_client *client);
 
 /* dial.c: begins in a task of its own, so it never ends before this returns. */

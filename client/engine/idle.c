@@ -1,4 +1,4 @@
-/* Connections between calls, and the sweep that keeps their number right. */
+/* Connections between calls, and the sweep that retires them. */
 #include "client/engine/engine.h"
 
 enum {
@@ -125,16 +125,6 @@ static bool is_surplus(const hf_connection *connection) {
             HF_COUNT_OF(client, connections_idle) > client->options.max_idle);
 }
 
-static void refill(hf_origin *origin) {
-    hf_client *const client = origin->client;
-    for (uint32_t count = origin->open_count;
-         count < origin->keep && hf_pool_may_dial(origin) &&
-         hf_list_is_empty(&client->pool.hungry) && hf_pool_has_room(client, false);
-         count++) {
-        hf_pool_dial(origin, NULL);
-    }
-}
-
 void hf_sweep(hf_task *task) {
     hf_client *const client = HF_OWNER(task, hf_client, pool.sweep);
     hf_pool *const pool = &client->pool;
@@ -148,11 +138,7 @@ void hf_sweep(hf_task *task) {
             more_to_do |= is_spare(connection) || client->options.lifetime_ms != HF_UNLIMITED;
         }
     }
-    for (hf_link *link = pool->kept.next; link != &pool->kept; link = link->next) {
-        hf_origin *const origin = HF_OWNER(link, hf_origin, kept);
-        refill(origin);
-        more_to_do |= origin->open_count - origin->dial_count < origin->keep;
-    }
+    more_to_do |= hf_refill_kept(client);
     if (more_to_do) {
         hf_sweep_soon(client);
     }
@@ -161,43 +147,4 @@ void hf_sweep(hf_task *task) {
 void hf_sweep_soon(hf_client *client) {
     hf_schedule_by(&client->tasks, &client->pool.sweep,
                    hf_deadline(client->now, HF_SWEEP_PERIOD_MS));
-}
-
-static void set_keep(hf_origin *origin, uint32_t count) {
-    origin->keep = count;
-    hf_unlink(&origin->kept);
-    if (count > 0) {
-        hf_link_before(&origin->client->pool.kept, &origin->kept);
-    }
-    hf_origin_changed(origin);
-}
-
-hf_status hf_client_keep_open(hf_client *client, const hf_request *request,
-                              const hf_call_options *options, uint32_t count) {
-    if (client->draining) {
-        return HF_CLOSED;
-    }
-    hf_call_options settled;
-    if (hf_read_call_options(client, options, &settled) != HF_OK || count >= HF_NONE ||
-        count > client->options.max_connections_per_origin ||
-        count > client->options.max_connections ||
-        (settled.public_only &&
-         hf_proxy_for(client, &request->message->url->endpoint, &settled) != 0)) {
-        return HF_BAD_OPTION;
-    }
-    hf_origin *const origin = hf_origin_for(client, &request->message->url->endpoint, &settled);
-    if (origin == NULL) {
-        return HF_NO_RESOURCES;
-    }
-    origin->keep_public_only = settled.public_only;
-    set_keep(origin, count);
-    hf_schedule(&client->tasks, &client->pool.sweep);
-    hf_client_has_work(client);
-    return HF_OK;
-}
-
-void hf_stop_keeping(hf_client *client) {
-    while (!hf_list_is_empty(&client->pool.kept)) {
-        set_keep(HF_OWNER(client->pool.kept.next, hf_origin, kept), 0);
-    }
 }
