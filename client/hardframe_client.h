@@ -4,6 +4,7 @@
  * Conventions, stated once:
  * - A client belongs to one thread at a time. Functions marked "Any thread" are the exceptions, and
  *   may be called until hf_client_free begins.
+ * - After fork, the child must neither use nor free a client or group that it inherits.
  * - Callbacks run only inside hf_client_process and the loops built on it. They may call anything
  *   but those and hf_client_free. What they are given lasts until they return.
  * - A call that hf_submit accepts completes exactly once. One that it refuses has no callback.
