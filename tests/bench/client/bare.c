@@ -21,6 +21,7 @@ enum {
 typedef struct {
     load_lane *lane;
     int descriptor; /* 0 while it is closed. */
+    bool batching;
     SSL *ssl;
     FILE *input, *output; /* stdio gives TLS many records for each system call. */
     char buffers[2][BUFFER_SIZE];
@@ -133,6 +134,17 @@ static bool take_body(load_lane *lane, char *bytes, size_t size) {
     return result == Z_STREAM_END;
 }
 
+/* Waking for each packet is a cost that a client can avoid, so it is no part of the floor. */
+static void wait_for_batches(connection *link) {
+    const bool plenty = !load.gzip && load.down - link->lane->down > 2 * (size_t)BUFFER_SIZE;
+    if (plenty != link->batching) {
+        const int least = plenty ? BUFFER_SIZE : 1;
+        require(setsockopt(link->descriptor, SOL_SOCKET, SO_RCVLOWAT, &least, sizeof least) == 0,
+                "batch");
+        link->batching = plenty;
+    }
+}
+
 static void finish(connection *link) {
     static char bytes[BUFFER_SIZE];
     const size_t size = get(link, bytes);
@@ -141,6 +153,7 @@ static void finish(connection *link) {
     link->lane->status = strtol(bytes + strlen("HTTP/1.1 "), NULL, 10);
     bool whole = take_body(link->lane, blank + 4, (size_t)(bytes + size - (blank + 4)));
     while (!whole) {
+        wait_for_batches(link);
         whole = take_body(link->lane, bytes, get(link, bytes));
     }
     if (load.closing) {
