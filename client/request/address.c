@@ -46,20 +46,6 @@ bool hf_address_parse(hf_span text, hf_address *address) {
 }
 
 const char *hf_address_text(const hf_address *address, char text[HF_ADDRESS_TEXT_SIZE]) {
-    if (address->size != 4) {
-        return inet_ntop(AF_INET6, address->bytes, text, HF_ADDRESS_TEXT_SIZE);
-    }
-    /* inet_ntop's printf takes as long as the rest of a URL. */
-    char *next = text;
-    for (size_t index = 0; index < address->size; index++) {
-        const unsigned byte = address->bytes[index];
-        *next = (char)('0' + byte / 100);
-        next += byte >= 100;
-        *next = (char)('0' + byte / 10 % 10);
-        next += byte >= 10;
-        *next++ = (char)('0' + byte % 10);
-        *next++ = '.';
-    }
-    next[-1] = '\0';
-    return text;
+    return inet_ntop(address->size == 4 ? AF_INET : AF_INET6, address->bytes, text,
+                     HF_ADDRESS_TEXT_SIZE);
 }
