@@ -116,6 +116,7 @@ static void next_piece(hf_call_state *call) {
         hf_upload_add_piece(call);
         return;
     }
+    hf_buffer_clear(&call->exchange->output); /* The rest is sent from where it lies. */
     const size_t size = (size_t)hf_least(body->length - upload->body_read, LARGEST_WRITE);
     upload->unsent = (hf_span){body->bytes + upload->body_read, size};
     upload->body_read += size;

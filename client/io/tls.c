@@ -6,6 +6,8 @@
 
 enum {
     RECORD_SIZE = 16 * 1024,
+    /* A blocked upload keeps its block. Past this many, records go one at a time, and need none. */
+    MOST_BLOCKS = 32,
 };
 
 #if OPENSSL_VERSION_NUMBER >= 0x40000000
@@ -180,7 +182,8 @@ hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
 /* Gives the library one record's worth, or as many as fit in a block. It stops after each. */
 static hf_io encrypt(hf_tcp *tcp, hf_span bytes) {
     hf_tls_link *const link = tcp->tls;
-    link->gathering = bytes.size > RECORD_SIZE && hf_tls_take_block(tcp, &link->output);
+    link->gathering = bytes.size > RECORD_SIZE && tcp->system->tls->blocks_in_use < MOST_BLOCKS &&
+                      hf_tls_take_block(tcp, &link->output);
     int result = 0;
     do {
         forget_errors();

@@ -26,6 +26,7 @@ struct hf_tls {
     hf_link session_ages; /* Least recently stored first. */
     size_t extra_session_room;
     char *spare_block;
+    size_t blocks_in_use;
 };
 
 /* Ciphertext between the library and the socket. `bytes` is NULL whenever there is none. */

@@ -18,11 +18,13 @@ bool hf_tls_take_block(hf_tcp *tcp, hf_tls_block *block) {
         (hf_tls_block){.bytes = tls->spare_block != NULL ? tls->spare_block
                                                          : hf_reallocate(NULL, HF_TLS_BLOCK_SIZE)};
     tls->spare_block = NULL;
+    tls->blocks_in_use += block->bytes != NULL;
     return block->bytes != NULL;
 }
 
 void hf_tls_drop_block(hf_tcp *tcp, hf_tls_block *block) {
     hf_tls *const tls = tcp->system->tls;
+    tls->blocks_in_use -= block->bytes != NULL;
     if (tls->spare_block == NULL) {
         tls->spare_block = block->bytes;
     } else {

@@ -59,6 +59,33 @@ START_TEST(a_fast_download_leaves_its_connection_alert_to_one_stray_byte) {
 }
 END_TEST
 
+START_TEST(blocked_tls_uploads_do_not_each_hold_a_block_of_records) {
+    enum {
+        COUNT = 128,
+    };
+    server *const origin = SERVE(TLS, SCRIPT(WAIT, READ, ANSWER("")));
+    OPEN_CLIENT(.max_connections_per_origin = COUNT);
+    hf_request *const request = new_request("PUT", origin->url);
+    expect_ok(hf_request_lend_body(request, pattern(MIB), NULL, NULL));
+    expect_ok(hf_client_keep_open(client, request, NULL, COUNT));
+    POLL_UNTIL(origin->waiting == COUNT && statistics().connections_idle == COUNT);
+    const size_t before = heap_in_use();
+    for (unsigned index = 0; index < COUNT; index++) {
+        SUBMIT(request);
+    }
+    POLL_UNTIL(statistics().wire_bytes_sent >= (uint64_t)COUNT * 128 * KIB);
+    run_for(100);
+    ck_assert_uint_lt((heap_in_use() - before) / COUNT, (size_t)96 * KIB);
+
+    server_release(origin, COUNT);
+    expect_ok(hf_client_run(client));
+    ck_assert_uint_eq(statistics().calls_succeeded, COUNT);
+    for (unsigned index = 0; index < COUNT; index++) {
+        ck_assert(is_pattern((hf_span){origin->records[index].body.bytes, MIB}, 0));
+    }
+}
+END_TEST
+
 /* About half of these give an RSA error that has, in OpenSSL, the number of a failed verify. */
 START_TEST(a_bad_signature_is_not_blamed_on_the_certificate) {
     const server *const origin = server_start(&(server_options){.transport = TLS,
@@ -87,7 +114,8 @@ END_TEST
 Suite *test_suite(void) {
     return client_suite(
         "transport",
-        TESTS(a_bad_signature_is_not_blamed_on_the_certificate, a_label_may_end_in_a_hyphen),
+        TESTS(a_bad_signature_is_not_blamed_on_the_certificate, a_label_may_end_in_a_hyphen,
+              blocked_tls_uploads_do_not_each_hold_a_block_of_records),
         TESTS(urgent_data_does_not_stall_a_response, urgent_data_does_not_hide_stray_bytes,
               urgent_data_does_not_stall_a_fast_download,
               a_fast_download_leaves_its_connection_alert_to_one_stray_byte));
