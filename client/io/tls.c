@@ -175,8 +175,9 @@ hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size) {
     }
     if (link->ending == HF_IO_FAILED) {
         tcp->socket.failure = link->failure;
+        return HF_IO_FAILED;
     }
-    return link->ending == HF_IO_DONE ? HF_IO_AGAIN : link->ending;
+    return link->ending == HF_IO_END ? HF_IO_END : HF_IO_AGAIN;
 }
 
 /* Gives the library one record's worth, or as many as fit in a block. It stops after each. */

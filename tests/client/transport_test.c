@@ -39,12 +39,13 @@ START_TEST(urgent_data_does_not_stall_a_fast_download) {
     server *const origin = SERVE(
         _i,
         SCRIPT(READ, QUEUE(format("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", 4 * MIB + 2)),
-               SEND_PATTERN(3 * MIB), SEND("a"), SEND_URGENT, SEND("b"), WAIT, SEND_PATTERN(MIB)));
+               SEND_PATTERN((size_t)3 * MIB), SEND("a"), SEND_URGENT, SEND("b"), WAIT,
+               SEND_PATTERN(MIB)));
     const call *const running = SUBMIT(GET(origin->url), .on_body = note_body);
     RUN_UNTIL(running->reply != NULL || running->streamed.size == 3 * MIB + 2);
     server_release(origin, 1);
     expect_body(finish(running), "");
-    ck_assert_mem_eq(running->streamed.bytes + 3 * MIB, "ab", 2);
+    ck_assert_mem_eq(running->streamed.bytes + (size_t)3 * MIB, "ab", 2);
 }
 END_TEST
 

@@ -141,7 +141,7 @@ END_TEST
 START_TEST(closing_sends_nothing_that_a_write_did_not_count) {
     server *const origin = SERVE(_i, SCRIPT(READ, SEND(SWITCH), WAIT));
     hf_stream *const stream = upgrade(origin);
-    const hf_span message = pattern(8 * MIB);
+    const hf_span message = pattern((size_t)8 * MIB);
     const talker *const self = start_talking(stream, message);
     RUN_UNTIL(self->writing == HF_IO_AGAIN);
     hf_stream_watch(stream, NULL, NULL);
