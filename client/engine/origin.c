@@ -21,7 +21,8 @@ static void run_origin(hf_task *task) {
     const bool empty = origin->open_count == 0 && origin->waiter_count == 0 && origin->keep == 0 &&
                        origin->stream_count == 0;
     /* An empty origin stays until its back-off ends, or a new call would escape that. */
-    if (client->now < origin->no_dial_before && !(empty && client->draining)) {
+    const bool no_call_to_come = (empty && client->draining) || atomic_load(&client->aborted);
+    if (client->now < origin->no_dial_before && !no_call_to_come) {
         hf_schedule_by(&client->tasks, task, origin->no_dial_before);
     } else if (empty) {
         hf_unschedule(&client->tasks, task);

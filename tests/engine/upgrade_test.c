@@ -85,6 +85,18 @@ START_TEST(a_101_before_the_request_is_sent_is_refused) {
     ASSERT_ERROR(HF_ERROR_PROTOCOL);
 }
 
+// No time passes while the fixture frees the client, so a wait there is a hang.
+START_TEST(freeing_does_not_wait_out_the_back_off_of_an_origin_with_a_stream) {
+    START();
+    ANSWER({.status = 101});
+    ask_to_upgrade("http://a.test/");
+    ck_assert_ptr_nonnull(FETCH()->stream);
+    sim.sockets[0]->handed_over = true;
+    sim.peers[0].connect_error = ECONNREFUSED;
+    FETCH();
+    ASSERT_ERROR(HF_ERROR_CONNECT);
+}
+
 Suite *test_suite(void) {
     Suite *const suite = suite_create("engine upgrades");
     TCase *const tests = scripted_tests(suite);
@@ -93,5 +105,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_stream_is_out_of_the_pool_and_its_deadlines);
     tcase_add_loop_test(tests, a_101_that_was_not_asked_for_is_refused, 0, 2);
     tcase_add_test(tests, a_101_before_the_request_is_sent_is_refused);
+    tcase_add_test(tests, freeing_does_not_wait_out_the_back_off_of_an_origin_with_a_stream);
     return suite;
 }
