@@ -4,6 +4,7 @@
  * Conventions, stated once:
  * - A client belongs to one thread at a time. Functions marked "Any thread" are the exceptions, and
  *   may be called until hf_client_free begins.
+ * - After fork, the child must neither use nor free a client or group that it inherits.
  * - Callbacks run only inside hf_client_process and the loops built on it. They may call anything
  *   but those and hf_client_free. What they are given lasts until they return.
  * - A call that hf_submit accepts completes exactly once. One that it refuses has no callback.
@@ -326,6 +327,7 @@ typedef struct hf_client_options {
     uint32_t max_idle;
     uint32_t max_idle_per_origin;
     uint32_t max_cached_names;
+    uint32_t max_lookups; /* Unanswered, and under 50 ms old. Other names wait their turn. */
 
     /* "[http://][USER:PASSWORD@]HOST[:PORT]" for URLs of each scheme, or "" for none. */
     const char *http_proxy;
@@ -441,8 +443,8 @@ typedef struct hf_group hf_group;
  */
 typedef hf_status hf_group_setup(void *context, hf_client *client);
 
-/* `max_connections` is for the whole group; other options are for each client. `setup` may be NULL.
- */
+/* `max_connections` and `max_lookups` are for the whole group; other options are for each client.
+ * `setup` may be NULL. */
 HF_MUST_USE hf_status hf_group_new(hf_group **group, unsigned threads,
                                    const hf_client_options *options, hf_group_setup *setup,
                                    void *context);

@@ -24,9 +24,10 @@ hf_status hf_client_on(hf_world *world, const hf_client_options *options, hf_cli
     made->random = world->seed;
     made->pool.origins.seed = made->names.table.seed = hf_random_below(made, UINT64_MAX);
     made->pool.sweep.run = hf_sweep;
-    hf_link *const lists[] = {&made->tasks.ready, &made->pool.idle,    &made->pool.hungry,
-                              &made->pool.kept,   &made->pool.refills, &made->names.cached,
-                              &made->streams};
+    made->names.task.run = hf_serve_queued_names;
+    hf_link *const lists[] = {&made->tasks.ready,  &made->pool.idle,     &made->pool.hungry,
+                              &made->pool.kept,    &made->pool.refills,  &made->names.cached,
+                              &made->names.queued, &made->names.counted, &made->streams};
     for (size_t index = 0; index < sizeof lists / sizeof lists[0]; index++) {
         hf_list_init(lists[index]);
     }
@@ -196,10 +197,10 @@ void hf_client_free(hf_client *client) {
     client->world->destroy(client->world);
     hf_table_free(&client->pool.origins);
     hf_table_free(&client->names.table);
-    hf_table_free(&client->names.pins);
+    hf_table_free(&client->pins);
     hf_proxies_free(&client->proxies);
-    hf_free_spare_calls(client);
-    hf_free_spare_exchanges(client);
+    hf_spares_free(&client->spare_calls, hf_call_free);
+    hf_spares_free(&client->spare_exchanges, hf_exchange_free);
     hf_slots_free(&client->slots);
     hf_deallocate(client->read_buffer);
     hf_deallocate(client);

@@ -9,6 +9,7 @@
 #define CLIENT_ENGINE_ENGINE_H
 
 #include "client/base/memory.h"
+#include "client/base/spares.h"
 #include "client/base/table.h"
 #include "client/engine/quota.h"
 #include "client/engine/slots.h"
@@ -20,7 +21,6 @@ enum {
     HF_CAUSE_SIZE = 160,
     HF_READ_SIZE = 256 * 1024,
     HF_SWEEP_PERIOD_MS = 250,
-    HF_SPARES = 128, /* Calls and exchanges kept for reuse: about one wait's worth of events. */
 };
 
 typedef struct hf_call_state hf_call_state;
@@ -77,9 +77,12 @@ typedef struct hf_pool {
 
 typedef struct hf_names {
     hf_table table;
-    hf_table pins;
     hf_link cached; /* Least recently used first. */
     size_t cached_count;
+    hf_link queued;  /* Not yet asked for, oldest first. */
+    hf_link counted; /* Toward max_lookups, oldest first. */
+    uint32_t counted_count;
+    hf_task task;
 } hf_names;
 
 typedef struct hf_proxies {
@@ -88,11 +91,6 @@ typedef struct hf_proxies {
     uint32_t usual[2]; /* For http and https; 0 for none. */
     hf_buffer bypass;
 } hf_proxies;
-
-typedef struct hf_spares {
-    void *items[HF_SPARES];
-    size_t count;
-} hf_spares;
 
 struct hf_client {
     hf_world *world;
@@ -103,6 +101,7 @@ struct hf_client {
     hf_slots slots;
     hf_pool pool;
     hf_names names;
+    hf_table pins;
     hf_proxies proxies;
     hf_link streams;
     hf_quota_share share;
@@ -227,7 +226,7 @@ void hf_call_fail(hf_call_state *call, hf_failure failure, const char *format, .
 void hf_call_cancel(hf_call_state *call);
 void hf_call_out_of_memory(hf_call_state *call);
 void hf_call_resume(hf_call_state *call);
-void hf_free_spare_calls(hf_client *client);
+void hf_call_free(void *spare);
 const char *hf_failure_text(const hf_failure *failure);
 
 /* chain.c. Going on sets `chain.next`; considering a head may instead end the call. */
@@ -287,12 +286,19 @@ hf_connection *hf_take_idle(hf_origin *origin, bool public_only);
 bool hf_close_oldest_idle(hf_client *client);
 void hf_sweep(hf_task *task);
 void hf_sweep_soon(hf_client *client);
+
+/* keep.c */
+bool hf_refill_kept(hf_client *client); /* Returns whether any origin is still short. */
 void hf_stop_keeping(hf_client *client);
 
 /* dial.c: begins in a task of its own, so it never ends before this returns. */
 hf_dial *hf_dial_new(hf_origin *origin, hf_call_state *call);
 void hf_dial_abandon(hf_dial *dial);
 void hf_abandon_refills(hf_client *client);
+
+/* pins.c */
+const hf_addresses *hf_pinned_addresses(hf_client *client,
+                                        const hf_endpoint *endpoint); /* Or NULL. */
 
 /* names.c */
 typedef struct hf_lookup {
@@ -304,12 +310,13 @@ typedef struct hf_lookup {
 } hf_lookup;
 
 void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *lookup);
+void hf_serve_queued_names(hf_task *task);
 
 /* exchange.c */
 void hf_exchange_begin(hf_call_state *call);
 void hf_exchange_advance(hf_call_state *call);
 void hf_exchange_release(hf_client *client, hf_exchange *exchange);
-void hf_free_spare_exchanges(hf_client *client);
+void hf_exchange_free(void *spare);
 
 /* reply.c */
 hf_reply hf_empty_reply(hf_call call, const char *url);

@@ -15,7 +15,8 @@ static bool is_exchanging(const hf_call_state *call) {
     return call->stage == HF_STAGE_EXCHANGING;
 }
 
-static void free_exchange(hf_exchange *exchange) {
+void hf_exchange_free(void *spare) {
+    hf_exchange *const exchange = spare;
     hf_buffer_free(&exchange->output);
     hf_buffer_free(&exchange->held);
     hf_buffer_free(&exchange->encoded);
@@ -23,28 +24,19 @@ static void free_exchange(hf_exchange *exchange) {
 }
 
 void hf_exchange_release(hf_client *client, hf_exchange *exchange) {
-    hf_spares *const spares = &client->spare_exchanges;
     hf_decoder_free(exchange->decoder);
-    if (spares->count == HF_SPARES) {
-        free_exchange(exchange);
-        return;
-    }
     hf_buffer_clear(&exchange->output);
     hf_buffer_clear(&exchange->held);
     hf_buffer_clear(&exchange->encoded);
-    spares->items[spares->count++] = exchange;
-}
-
-void hf_free_spare_exchanges(hf_client *client) {
-    while (client->spare_exchanges.count > 0) {
-        free_exchange(client->spare_exchanges.items[--client->spare_exchanges.count]);
+    if (!hf_spares_keep(&client->spare_exchanges, exchange)) {
+        hf_exchange_free(exchange);
     }
 }
 
 static hf_exchange *take_exchange(hf_client *client) {
-    hf_spares *const spares = &client->spare_exchanges;
-    if (spares->count > 0) {
-        return memset(spares->items[--spares->count], 0, offsetof(hf_exchange, parser));
+    hf_exchange *const spare = hf_spares_take(&client->spare_exchanges);
+    if (spare != NULL) {
+        return memset(spare, 0, offsetof(hf_exchange, parser));
     }
     /* The fields are not cleared, so pages that no head reaches are never touched. */
     hf_exchange *const exchange =
@@ -72,7 +64,7 @@ void hf_exchange_begin(hf_call_state *call) {
     hf_parser_init(&exchange->parser, exchange->fields, limits->fields, limits);
     hf_expect(&exchange->parser, (strcmp(message->method, "HEAD") == 0 ? HF_REQUEST_HEAD : 0U) |
                                      (exchange->asked.upgrade ? HF_REQUEST_UPGRADE : 0U));
-    hf_upload_begin(call);
+    hf_upload_add_piece(call); /* With the head, so that a small request is one write. */
 }
 
 /* RFC 9112 section 9.3.1. The new connection is not a reused one, so this happens once. */
@@ -203,12 +195,14 @@ static void end_stream(hf_call_state *call, const hf_failure *failure) {
 }
 
 /* Waking for each packet costs more than reading it. So while a body of known length pours in, the
- * call sleeps until a batch has come, or until the flow has faltered for a moment. */
+ * call sleeps until a batch has come, or until the flow has faltered for a moment. That
+ * moment is timed from the last progress, which an upload would keep renewing. */
 static uint32_t plan_batch(hf_call_state *call) {
     const hf_response *const response = &call->exchange->parser.response;
     const hf_progress *const progress = &call->reply.progress;
     const uint64_t received = progress->body_bytes_received;
-    if (received <= BATCH_MARGIN || call->answered || response->framing != HF_FRAMING_LENGTH) {
+    if (received <= BATCH_MARGIN || call->answered || response->framing != HF_FRAMING_LENGTH ||
+        !call->exchange->upload.sent) {
         return 0;
     }
     const uint64_t periods =

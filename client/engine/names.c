@@ -1,13 +1,12 @@
-/* Host names to addresses: pins, a cache, and one look-up for all who ask at once. */
-#include "client/base/text.h"
+/* Host names to addresses: a cache, one look-up for all who ask at once, and a queue for those. */
 #include "client/engine/engine.h"
-#include "client/request/host.h"
-
-#include <errno.h>
 
 enum {
     LONGEST_TTL_SECONDS = 60,
     FAILURE_TTL_SECONDS = 5,
+    /* By now the resolver has read the query, and is waiting for some other server. Were the
+     * look-up still to count, a few dead domains would hold up every other name. */
+    COUNTED_MS = 50,
 };
 
 struct hf_name {
@@ -15,55 +14,12 @@ struct hf_name {
     hf_client *client;
     hf_link lookups;
     hf_link cached; /* Unlinked while the answer is awaited. */
+    hf_link turn;   /* In `queued`, and then in `counted`. */
+    uint64_t counted_until;
     uint64_t expires;
     hf_addresses addresses;
     hf_failure failure;
 };
-
-typedef struct pin {
-    hf_entry entry;
-    hf_addresses addresses;
-} pin;
-
-typedef struct pin_key {
-    uint16_t port;
-    char host[HF_HOST_SIZE];
-} pin_key;
-
-static hf_span bytes_of(const pin_key *key) {
-    return (hf_span){(const char *)key, sizeof key->port + strlen(key->host)};
-}
-
-hf_status hf_client_pin(hf_client *client, const char *host, uint16_t port, const char *addresses) {
-    pin_key key = {.port = port};
-    hf_address literal;
-    const hf_status status = hf_host_parse(host, key.host, &literal);
-    if (status != HF_OK || port == 0) {
-        return status != HF_OK ? status : HF_BAD_URL_PORT;
-    }
-    hf_addresses list = {0};
-    hf_span rest = hf_string(addresses);
-    do {
-        hf_span text = hf_trimmed(hf_take_until(&rest, ','));
-        if (text.size > 2 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']') {
-            text = (hf_span){text.bytes + 1, text.size - 2};
-        }
-        if (list.count == HF_MAX_ADDRESSES || !hf_address_parse(text, &list.items[list.count])) {
-            return HF_BAD_ADDRESS;
-        }
-        list.count++;
-    } while (rest.size > 0);
-
-    pin *pinned = (pin *)hf_table_find(&client->names.pins, bytes_of(&key));
-    if (pinned == NULL) {
-        pinned = hf_table_add(&client->names.pins, bytes_of(&key), sizeof *pinned);
-    }
-    if (pinned == NULL) {
-        return HF_NO_RESOURCES;
-    }
-    pinned->addresses = list;
-    return HF_OK;
-}
 
 static void answer(hf_client *client, hf_lookup *lookup, const hf_addresses *addresses,
                    hf_failure failure) {
@@ -94,10 +50,21 @@ static hf_addresses interleaved(const hf_addresses *given) {
     return ordered;
 }
 
+static void stop_counting(hf_name *name) {
+    hf_client *const client = name->client;
+    hf_names *const names = &client->names;
+    names->counted_count -= hf_is_linked(&name->turn);
+    hf_unlink(&name->turn);
+    if (!hf_list_is_empty(&names->queued)) {
+        hf_schedule(&client->tasks, &names->task);
+    }
+}
+
 void hf_name_resolved(hf_name *name, const hf_addresses *addresses, uint32_t ttl_seconds,
                       const hf_failure *failure) {
     hf_client *const client = name->client;
     hf_names *const names = &client->names;
+    stop_counting(name);
     if (addresses != NULL) {
         name->addresses = interleaved(addresses);
     } else {
@@ -120,31 +87,72 @@ void hf_name_resolved(hf_name *name, const hf_addresses *addresses, uint32_t ttl
     }
 }
 
-static void ask_world(hf_client *client, const char *host, hf_lookup *lookup) {
-    hf_failure failure = {.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM};
+static void ask_world(hf_name *name) {
+    hf_client *const client = name->client;
+    name->counted_until = hf_deadline(client->now, COUNTED_MS);
+    hf_link_before(&client->names.counted, &name->turn);
+    client->names.counted_count++;
+    HF_COUNT(client, lookups, 1);
+    const int error = client->world->resolve(client->world, name->entry.key.bytes, name);
+    if (error != 0) {
+        hf_name_resolved(name, NULL, 0,
+                         &(hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = error});
+    }
+}
+
+/* If there is none, the queue's task will run when there is. */
+static bool make_room(hf_client *client) {
+    hf_names *const names = &client->names;
+    if (names->counted_count < client->options.max_lookups) {
+        return true;
+    }
+    hf_name *const oldest = HF_OWNER(names->counted.next, hf_name, turn);
+    if (client->now < oldest->counted_until) {
+        hf_schedule_by(&client->tasks, &names->task, oldest->counted_until);
+        return false;
+    }
+    stop_counting(oldest);
+    return true;
+}
+
+/* A resolver's socket drops the queries that it cannot hold, and each loss costs a second. */
+void hf_serve_queued_names(hf_task *task) {
+    hf_client *const client = HF_OWNER(task, hf_client, names.task);
+    hf_names *const names = &client->names;
+    while (!hf_list_is_empty(&names->queued)) {
+        const bool wanted =
+            !hf_list_is_empty(&HF_OWNER(names->queued.next, hf_name, turn)->lookups);
+        if (wanted && !make_room(client)) {
+            return;
+        }
+        hf_name *const name = HF_OWNER(hf_list_take_first(&names->queued), hf_name, turn);
+        if (wanted) {
+            ask_world(name);
+        } else {
+            forget(names, name);
+        }
+    }
+}
+
+static void queue_name(hf_client *client, const char *host, hf_lookup *lookup) {
     hf_name *const name = hf_table_add(&client->names.table, hf_string(host), sizeof *name);
     if (name == NULL) {
-        answer(client, lookup, &(hf_addresses){0}, failure);
+        answer(client, lookup, &(hf_addresses){0}, HF_NO_MEMORY);
         return;
     }
     name->client = client;
     hf_list_init(&name->lookups);
     hf_link_before(&name->lookups, &lookup->link);
-    HF_COUNT(client, lookups, 1);
-    failure.system_error = client->world->resolve(client->world, host, name);
-    if (failure.system_error != 0) {
-        hf_name_resolved(name, NULL, 0, &failure);
-    }
+    hf_link_before(&client->names.queued, &name->turn);
+    hf_serve_queued_names(&client->names.task);
 }
 
 void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *lookup) {
     hf_names *const names = &client->names;
-    pin_key key = {.port = endpoint->port};
-    stpcpy(key.host, endpoint->host);
-    const pin *const pinned = (const pin *)hf_table_find(&names->pins, bytes_of(&key));
+    const hf_addresses *const pinned = hf_pinned_addresses(client, endpoint);
     if (pinned != NULL || endpoint->address.size != 0) {
         const hf_addresses literal = {{endpoint->address}, 1};
-        answer(client, lookup, pinned != NULL ? &pinned->addresses : &literal, (hf_failure){0});
+        answer(client, lookup, pinned != NULL ? pinned : &literal, (hf_failure){0});
         return;
     }
     hf_name *const name = (hf_name *)hf_table_find(&names->table, hf_string(endpoint->host));
@@ -158,6 +166,6 @@ void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *looku
         if (name != NULL) {
             forget(names, name);
         }
-        ask_world(client, endpoint->host, lookup);
+        queue_name(client, endpoint->host, lookup);
     }
 }

@@ -1,17 +1,9 @@
-/* Look-ups through c-ares, whose sockets join our epoll. */
-#include "client/base/text.h"
-#include "client/io/io.h"
+/* Look-ups through c-ares. */
+#include "client/io/dns.h"
 
-#include <ares.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/epoll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
-    FIRST_TIMEOUT_MS = 2000, /* It doubles with each try. */
-    TRIES = 3,
     HEDGE_MS = 1000,
 };
 
@@ -25,110 +17,6 @@ typedef struct query {
     uint64_t shortages; /* The system's count when it began. */
     char host[];
 } query;
-
-static void watch_socket(void *context, ares_socket_t descriptor, int readable, int writable) {
-    const hf_system *const system = context;
-    struct epoll_event event = {.events = (readable ? EPOLLIN : 0U) | (writable ? EPOLLOUT : 0U),
-                                .data.u64 = HF_EVENT_OF_RESOLVER(descriptor)};
-    /* A socket that cannot be watched leaves its query to time out. */
-    if (event.events == 0) {
-        epoll_ctl(system->epoll, EPOLL_CTL_DEL, descriptor, NULL);
-    } else if (epoll_ctl(system->epoll, EPOLL_CTL_ADD, descriptor, &event) != 0) {
-        epoll_ctl(system->epoll, EPOLL_CTL_MOD, descriptor, &event);
-    }
-}
-
-/* c-ares does not say that it lacked a descriptor. It blames the servers, or gives the answer for
- * whichever family or source it could still ask. */
-static void note_shortage(hf_system *system, int error) {
-    if (error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM) {
-        system->shortages++;
-        system->shortage_error = error;
-    }
-}
-
-/* Left to itself, c-ares 1.18 writes to TCP with writev, which can raise SIGPIPE. To replace that
- * one call, it must be given all five. */
-static ares_socket_t open_socket(int family, int type, int protocol, void *context) {
-    const int descriptor = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol);
-    if (descriptor < 0) {
-        note_shortage(context, errno);
-    }
-    return descriptor;
-}
-
-static int close_socket(ares_socket_t descriptor, void *context) {
-    (void)context;
-    return close(descriptor);
-}
-
-static int connect_socket(ares_socket_t descriptor, const struct sockaddr *address,
-                          ares_socklen_t size, void *context) {
-    (void)context;
-    return connect(descriptor, address, size);
-}
-
-static ares_ssize_t read_socket(ares_socket_t descriptor, void *bytes, size_t capacity, int flags,
-                                struct sockaddr *sender, ares_socklen_t *size, void *context) {
-    (void)context;
-    return recvfrom(descriptor, bytes, capacity, flags, sender, size);
-}
-
-static ares_ssize_t write_socket(ares_socket_t descriptor, const struct iovec *pieces, int count,
-                                 void *context) {
-    (void)context;
-    const struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = (size_t)count};
-    return sendmsg(descriptor, &message, MSG_NOSIGNAL);
-}
-
-static const struct ares_socket_functions socket_functions = {
-    open_socket, close_socket, connect_socket, read_socket, write_socket};
-
-/* c-ares would wrap a port that is too large, and so ask some other server. */
-static bool has_bad_port(hf_span servers) {
-    while (servers.size > 0) {
-        hf_span port = hf_trimmed(hf_take_until(&servers, ','));
-        if (port.size > 0 && port.bytes[0] == '[') {
-            hf_take_until(&port, ']');
-        }
-        hf_take_until(&port, ':');
-        uint32_t number = 0;
-        /* With another colon, it is a bare IPv6 address. */
-        if (port.size > 0 && memchr(port.bytes, ':', port.size) == NULL &&
-            (!hf_read_decimal(port, UINT16_MAX, &number) || number == 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-hf_status hf_dns_open(hf_system *system, const char *servers) {
-    struct ares_options options = {.timeout = FIRST_TIMEOUT_MS,
-                                   .tries = TRIES,
-                                   .sock_state_cb = watch_socket,
-                                   .sock_state_cb_data = system};
-    hf_list_init(&system->unhedged);
-    /* ares_library_init, which is not thread-safe, does nothing that Linux needs. */
-    if (ares_init_options(&system->resolver, &options,
-                          ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_STATE_CB) !=
-        ARES_SUCCESS) {
-        system->resolver = NULL;
-        return HF_NO_RESOURCES;
-    }
-    ares_set_socket_functions(system->resolver, &socket_functions, system);
-    if (servers != NULL &&
-        (*servers == '\0' || has_bad_port(hf_string(servers)) ||
-         ares_set_servers_ports_csv(system->resolver, servers) != ARES_SUCCESS)) {
-        return HF_BAD_DNS_SERVERS;
-    }
-    return HF_OK;
-}
-
-void hf_dns_close(hf_system *system) {
-    if (system->resolver != NULL) {
-        ares_destroy(system->resolver);
-    }
-}
 
 static hf_address address_of(const struct ares_addrinfo_node *node) {
     hf_address address = {0};
@@ -163,17 +51,19 @@ static uint32_t collect(const struct ares_addrinfo *found, hf_addresses *address
 
 static hf_failure failure_of(int status) {
     if (status == ARES_ENOMEM) {
-        return (hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM};
+        return HF_NO_MEMORY;
     }
     if (status == ARES_SUCCESS || status == ARES_ENOTFOUND || status == ARES_ENODATA) {
         return (hf_failure){.kind = HF_ERROR_DNS,
                             .text = status == ARES_ENOTFOUND ? "no such name" : "it has no address",
                             .name_not_found = true};
     }
-    /* c-ares also gives ECONNREFUSED when every server says SERVFAIL or REFUSED. */
+    /* 1.18 gives the first of these for all three. */
+    const bool refused =
+        status == ARES_ECONNREFUSED || status == ARES_ESERVFAIL || status == ARES_EREFUSED;
     return (hf_failure){.kind = HF_ERROR_DNS,
-                        .text = status == ARES_ECONNREFUSED ? "the DNS servers failed or refused"
-                                                            : ares_strerror(status)};
+                        .text =
+                            refused ? "the DNS servers failed or refused" : ares_strerror(status)};
 }
 
 static void on_answer(void *context, int status, int timeouts, struct ares_addrinfo *found);
@@ -185,7 +75,8 @@ static void ask(query *asked, int family, ares_addrinfo_callback callback) {
     hf_system *const system = asked->system; /* The query may be freed at once. */
     errno = 0;
     ares_getaddrinfo(system->resolver, asked->host, NULL, &hints, callback, asked);
-    note_shortage(system, errno); /* The only trace of a hosts file that could not be opened. */
+    hf_dns_note_shortage(system,
+                         errno); /* The only trace of a hosts file that could not be opened. */
 }
 
 /* The first addresses to come are the answer. A failure is only if it is `final`. */
@@ -216,8 +107,10 @@ static void on_answer(void *context, int status, int timeouts, struct ares_addri
     (void)timeouts;
     query *const asked = context;
     /* Asked for both families, c-ares reports only the later answer, and "no data" for one may hide
-     * a failure for the other. So ask for each alone before saying that there is no address. */
-    if (status == ARES_ENODATA && asked->family != AF_INET6) {
+     * a failure for the other. In 1.18, a malformed one also loses the other's addresses. So ask
+     * for each alone before saying that there is no address. */
+    if ((status == ARES_ENODATA && asked->family != AF_INET6) ||
+        (status == ARES_EBADRESP && asked->family == AF_UNSPEC)) {
         asked->family = asked->family == AF_UNSPEC ? AF_INET : AF_INET6;
         ask(asked, asked->family, on_answer);
     } else {
@@ -246,11 +139,9 @@ int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
     hf_system *const system = (hf_system *)world;
     /* With no descriptor for the hosts file or a socket, c-ares would blame the name or the server.
      */
-    const int spare = fcntl(system->waker, F_DUPFD_CLOEXEC, 0);
-    if (spare < 0) {
+    if (!hf_has_spare_descriptor(system)) {
         return errno;
     }
-    close(spare);
     query *const asked = hf_allocate(sizeof *asked + strlen(host) + 1);
     if (asked == NULL) {
         return ENOMEM;

@@ -36,6 +36,7 @@ typedef struct hf_tcp {
     bool readable;
     bool writable;
     bool hung_up; /* An end or an error is waiting behind any data. */
+    bool urgent;  /* Urgent data has come. A read stops short at it. */
 } hf_tcp;
 
 /* In epoll's data, a pointer is to an hf_tcp. These odd numbers cannot be. */
@@ -52,7 +53,7 @@ void hf_tcp_close(hf_tcp *tcp);
 
 /* tls.c and tls_context.c */
 hf_status hf_tls_open(hf_system *system, const char *ca_file);
-void hf_tls_free(hf_tls *tls);
+void hf_tls_free(hf_system *system);
 hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
                               const char *key_file);
 hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security);
@@ -61,7 +62,7 @@ hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size);
 bool hf_tls_holds_input(const hf_tcp *tcp);
 void hf_tls_close(hf_tcp *tcp);
 
-/* dns.c */
+/* dns_setup.c and dns.c */
 hf_status hf_dns_open(hf_system *system, const char *servers);
 void hf_dns_close(hf_system *system);
 int hf_dns_resolve(hf_world *world, const char *host, hf_name *name);

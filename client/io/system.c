@@ -23,6 +23,7 @@ static uint64_t read_clock(hf_world *world) {
 static void note_events(hf_system *system, hf_tcp *tcp, uint32_t events) {
     const uint32_t broken = EPOLLERR | EPOLLHUP;
     tcp->hung_up |= (events & (broken | EPOLLRDHUP)) != 0;
+    tcp->urgent |= (events & EPOLLPRI) != 0;
     tcp->readable |= (events & (broken | EPOLLRDHUP | EPOLLIN)) != 0;
     tcp->writable |= (events & (broken | EPOLLOUT)) != 0;
     hf_schedule(system->world.tasks, tcp->socket.task);
@@ -116,7 +117,7 @@ static void close_socket(hf_socket *socket) {
 static void destroy(hf_world *world) {
     hf_system *const system = (hf_system *)world;
     hf_dns_close(system);
-    hf_tls_free(system->tls);
+    hf_tls_free(system);
     const int descriptors[] = {system->reserve, system->timer, system->waker, system->epoll};
     for (size_t index = 0; index < sizeof descriptors / sizeof descriptors[0]; index++) {
         if (descriptors[index] >= 0) {

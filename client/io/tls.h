@@ -8,6 +8,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+enum {
+    HF_TLS_BLOCK_SIZE = 129 * 1024, /* Eight records, with their overhead. */
+};
+
 typedef struct hf_identity {
     X509 *certificate;
     STACK_OF(X509) * chain;
@@ -17,12 +21,12 @@ typedef struct hf_identity {
 struct hf_tls {
     SSL_CTX *context;
     BIO_METHOD *transport;
-    hf_identity *identities;
-    uint32_t identity_count;
+    hf_identity *identities; /* The world counts them. */
     hf_table sessions;
     hf_link session_ages; /* Least recently stored first. */
     size_t extra_session_room;
     char *spare_block;
+    size_t blocks_in_use;
 };
 
 /* Ciphertext between the library and the socket. `bytes` is NULL whenever there is none. */
@@ -43,8 +47,11 @@ struct hf_tls_link {
     hf_failure failure;
 };
 
-/* tls.c */
+/* tls_transport.c */
 BIO_METHOD *hf_tls_new_transport(void);
+bool hf_tls_take_block(hf_tcp *tcp, hf_tls_block *block);
+void hf_tls_drop_block(hf_tcp *tcp, hf_tls_block *block);
+hf_io hf_tls_flush(hf_tcp *tcp); /* DONE means that no output is left. */
 
 /* tls_sessions.c. hf_session_store takes the caller's reference if it returns true. */
 bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session);
