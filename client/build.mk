@@ -12,7 +12,6 @@ BORINGSSL_LIBRARIES := -lssl -lcrypto
 BORINGSSL_PACKAGES := android-libboringssl-dev
 endif
 
-comma := ,
 TLS_INCLUDES_boringssl := $(BORINGSSL_INCLUDES)
 TLS_LIBRARIES_boringssl = $(foreach folder,$(abspath $(wildcard $(BORINGSSL_FOLDERS))), \
 	-L$(folder) $(if $(wildcard $(folder)/lib*.so),-Wl$(comma)-rpath$(comma)$(folder))) \

@@ -150,7 +150,7 @@ void hf_call_attach(hf_call_state *call, hf_connection *connection, bool reused)
     hf_schedule(&call->client->tasks, &call->task);
 }
 
-void hf_call_let_go(hf_call_state *call, bool reusable) {
+static void let_go(hf_call_state *call, bool reusable) {
     const hf_stage stage = call->stage;
     call->stage = HF_STAGE_STARTING;
     if (stage == HF_STAGE_WAITING) {
@@ -169,12 +169,12 @@ void hf_call_let_go(hf_call_state *call, bool reusable) {
 }
 
 void hf_call_restart(hf_call_state *call) {
-    hf_call_let_go(call, false);
+    let_go(call, false);
     forget_response(call);
 }
 
 void hf_call_succeed(hf_call_state *call, bool reusable) {
-    hf_call_let_go(call, reusable);
+    let_go(call, reusable);
     if (call->chain.next != NULL) {
         hf_chain_advance(call);
         forget_response(call);
@@ -207,7 +207,7 @@ void hf_call_fail(hf_call_state *call, hf_failure failure, const char *format, .
     call->reply.message = message;
     call->reply.system_error = failure.system_error;
     call->reply.name_not_found = failure.name_not_found;
-    hf_call_let_go(call, false);
+    let_go(call, false);
     call->stage = HF_STAGE_FINISHED;
 }
 

@@ -217,7 +217,6 @@ hf_status hf_submit_settled(hf_client *client, const hf_request *request,
                             hf_call *call);
 bool hf_call_is_cancelled(const hf_call_state *call);
 void hf_call_attach(hf_call_state *call, hf_connection *connection, bool reused);
-void hf_call_let_go(hf_call_state *call, bool reusable);
 void hf_call_restart(hf_call_state *call);
 /* The exchange is over. The call finishes, unless its chain goes on. */
 void hf_call_succeed(hf_call_state *call, bool reusable);

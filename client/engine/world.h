@@ -1,6 +1,6 @@
-/* Everything that the engine asks of the outside, with TLS beneath it. client/io/ is the real
- * world; tests and fuzzers run the same engine on a simulated one. No function here blocks but
- * `wait`. */
+/* Everything that the engine asks of the outside but the date, with TLS beneath it. client/io/ is
+ * the real world; tests and fuzzers run the same engine on a simulated one. No function here blocks
+ * but `wait`. */
 #ifndef CLIENT_ENGINE_WORLD_H
 #define CLIENT_ENGINE_WORLD_H
 

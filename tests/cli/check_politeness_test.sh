@@ -32,7 +32,7 @@ for dot in '' .; do seq -f "http://h%.0f.hardframe.test$dot:$port/status/200" 16
 check 0 list --shard 1/2
 same "$(jq '.line % 16' out | sort | uniq -c | awk '{ print $1 }' | sort -u)" 2
 
-title='new names start in bursts, and an unanswered burst does not hold up the next'
+title='more new names than are looked up at once all start, while none has had its response'
 seq -f "http://h%.0f.hardframe.test:$port/gate/names/status/200" 200 >list
 begin list
 await has_lines requests 200

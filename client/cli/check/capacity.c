@@ -51,6 +51,8 @@ void capacity_fit(check_settings *settings) {
     client->max_connections = client->max_idle = (uint32_t)connections;
     client->max_connections_per_origin = client->max_idle_per_origin = plan->per_host;
     client->idle_timeout_ms = IDLE_MS + plan->per_host_delay_ms;
+    // With a slow resolver, the last of a full window of new names then waits under a second.
+    client->max_lookups = plan->concurrency > 1024 ? plan->concurrency / 16 : 0;
     // The checker bounds what waits, and the total deadline how long.
     client->max_waiters = client->max_waiters_per_origin = HF_UNLIMITED;
     client->acquire_timeout_ms = HF_UNLIMITED;

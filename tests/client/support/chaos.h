@@ -16,7 +16,6 @@ typedef enum chaos_ending {
     CHAOS_CLOSES,
     CHAOS_RESETS,
     CHAOS_STALLS, /* Until the client closes. */
-    CHAOS_ENDINGS,
 } chaos_ending;
 
 typedef struct chaos_plan {

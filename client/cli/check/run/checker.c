@@ -214,13 +214,12 @@ static uint64_t start_what_can(checker *run) {
     hosts_wake(&run->hosts, run->now);
     for (int step = 0; step < STEPS_PER_LOCK; step++) {
         check_host *const host = next_host(run);
-        if (host != NULL && join_burst(run, host)) {
+        if (host != NULL) {
             start_at(run, host);
         } else if (can_settle_doubts(run)) {
             settle_a_doubt(run);
         } else {
-            const uint64_t alarm = hosts_wake(&run->hosts, run->now);
-            return host != NULL && run->burst_ends < alarm ? run->burst_ends : alarm;
+            return hosts_wake(&run->hosts, run->now);
         }
     }
     return run->now;

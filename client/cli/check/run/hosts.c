@@ -45,7 +45,6 @@ check_host *hosts_get(check_hosts *hosts, const char *name) {
         const size_t size = key.name.size;
         check_host *const host = allocated(calloc(1, sizeof *host + size + 1));
         host->name = (hf_span){memcpy(host + 1, name, size), size};
-        host->is_new_name = !needs_no_resolver(name);
         TAILQ_INIT(&host->waiting);
         hosts->count++;
         *place = host;

@@ -27,7 +27,6 @@ typedef struct check_host {
     uint64_t turn_started;
 
     host_outage outages[2]; // for http and https
-    bool is_new_name;       // No job has run here, so the first will need the resolver.
     bool has_answered;
     unsigned throttles; // Pauses that it has asked for, with no success between them.
     uint64_t given_up_until;

@@ -67,8 +67,6 @@ struct checker {
     unsigned running;
     unsigned window; // `concurrency`, less whatever our own trouble has taken off
     uint64_t eased_at;
-    uint64_t burst_ends;
-    unsigned burst_names; // new names started in the burst
 
     // Until some name resolves, URLs whose names were not found wait here for their verdict.
     spool_queue doubted;
@@ -114,8 +112,6 @@ void attempt_conclude(check_job *job, check_finding finding, const hf_reply *rep
 const check_finding *host_foregone_finding(const check_job *job);
 
 // resolver.c
-// Returns false if the host must wait until `burst_ends`.
-bool join_burst(checker *run, check_host *host);
 // Takes back a `dead` that rests on an empty answer and cannot wait in `doubted`.
 void learn_of_resolver(const check_job *job, const hf_reply *reply, check_finding *finding);
 void probe_resolver_if_due(checker *run);

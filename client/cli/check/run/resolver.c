@@ -1,4 +1,4 @@
-// The resolver: not flooding it, and believing its "no such name" only once it is seen to work.
+// Believing the resolver's "no such name" only once it is seen to work.
 #include "client/cli/check/run/internal.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
@@ -7,31 +7,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    // A resolver's socket holds about 256 queries, two for each name, and one that it drops costs
-    // a second. So new names start in small bursts.
-    BURST_MS = 4,
-    FEWEST_BURST_NAMES = 32,
-    BURSTS_TO_FILL = 8, // A higher concurrency makes them larger.
-};
-
-bool join_burst(checker *run, check_host *host) {
-    if (!host->is_new_name) {
-        return true;
-    }
-    if (run->now >= run->burst_ends) {
-        run->burst_ends = run->now + BURST_MS;
-        run->burst_names = 0;
-    }
-    if (run->burst_names >= FEWEST_BURST_NAMES &&
-        run->burst_names >= run->plan.concurrency / BURSTS_TO_FILL) {
-        return false;
-    }
-    run->burst_names++;
-    host->is_new_name = false;
-    return true;
-}
 
 void learn_of_resolver(const check_job *job, const hf_reply *reply, check_finding *finding) {
     checker *const run = job->run;
