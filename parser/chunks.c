@@ -123,7 +123,7 @@ static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
 HF_INLINE uint64_t find_non_tokens(const uint8_t *bytes) {
     uint64_t classes = 0;
     HF_UNROLL(8)
-    for (unsigned index = 0; index < 8; index++) {
+    for (size_t index = 0; index < 8; index++) {
         classes |= hf_shift_left(hf_byte_classes[bytes[index]], 8 * index);
     }
     return ~classes & HF_EACH_BYTE(HF_BYTE_TOKEN);
