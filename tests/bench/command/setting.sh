@@ -69,7 +69,7 @@ pid pid;
 events { worker_connections 16384; }
 http {
     access_log off;
-    client_body_temp_path temporary;
+    client_body_temp_path root/temporary; # Or an upload would wait for the disk.
     proxy_temp_path temporary;
     fastcgi_temp_path temporary;
     uwsgi_temp_path temporary;

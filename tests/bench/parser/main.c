@@ -71,6 +71,11 @@ static void race_heads(const struct head_race *plan, const char *path) {
     free_workload(&work);
 }
 
+/* Twice as fast as each peer, or within a tenth of memory speed. */
+static const char *target_of(const contender *ours, const contender *floor) {
+    return ours->nanoseconds <= 1.1 * floor->nanoseconds ? "-" : "2";
+}
+
 static void race_bodies(const struct body_race *plan) {
     enum {
         SPANS = PEERS,
@@ -88,11 +93,13 @@ static void race_bodies(const struct body_race *plan) {
     workload work = make_responses(plan->shape, &chunks);
     race(&work, contenders, COUNT(contenders));
     const char *const unit = chunks == work.count ? "ns/response" : "ns/chunk";
-    print_row(plan->name, &contenders[SPANS], &contenders[LLHTTP], chunks, unit, "2");
-    print_row(plan->name, &contenders[SPANS], &contenders[PICOHTTPPARSER], chunks, unit, "2");
+    for (size_t peer = 0; peer < PEERS; peer++) {
+        print_row(plan->name, &contenders[SPANS], &contenders[peer], chunks, unit,
+                  target_of(&contenders[SPANS], &contenders[FLOOR]));
+    }
     if (plan->shape.coding != BODY_COUNTED) {
         print_row(plan->name, &contenders[IN_PLACE], &contenders[PICOHTTPPARSER], chunks, unit,
-                  "2");
+                  target_of(&contenders[IN_PLACE], &contenders[FLOOR]));
         print_row(plan->name, &contenders[IN_PLACE], &contenders[FLOOR], chunks, unit, "floor");
     }
     free_workload(&work);
