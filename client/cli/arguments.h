@@ -7,12 +7,21 @@
 
 #include <getopt.h>
 
-// getopt_long's codes. Its short options must start with "-:".
+// getopt_long's codes.
 enum {
     OPTION_OPERAND = 1,
     OPTION_VERSION = 2,
     OPTION_HELP = 'h',
 };
+
+// Every subcommand's options start with these. The '-' lets options follow operands even under
+// POSIXLY_CORRECT; the ':' leaves messages to us.
+#define ARGUMENTS_SHORT_OPTIONS "-:h"
+// clang-format off
+#define ARGUMENTS_LONG_OPTIONS                \
+    {"help", no_argument, NULL, OPTION_HELP}, \
+    {"version", no_argument, NULL, OPTION_VERSION}
+// clang-format on
 
 typedef struct {
     const char *short_options;

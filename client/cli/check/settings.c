@@ -83,12 +83,10 @@ enum {
     OPTION_RETRIES,
 };
 
-// The '-' lets options follow operands even under POSIXLY_CORRECT; the ':' leaves messages to us.
-static const char short_options[] = "-:ho:s" NETWORK_SHORT_OPTIONS;
+static const char short_options[] = ARGUMENTS_SHORT_OPTIONS "o:s" NETWORK_SHORT_OPTIONS;
 
 static const struct option long_options[] = {
-    {"help", no_argument, NULL, OPTION_HELP},
-    {"version", no_argument, NULL, OPTION_VERSION},
+    ARGUMENTS_LONG_OPTIONS,
     {"column", required_argument, NULL, OPTION_COLUMN},
     {"recheck", no_argument, NULL, OPTION_RECHECK},
     {"shard", required_argument, NULL, OPTION_SHARD},

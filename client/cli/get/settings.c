@@ -82,12 +82,11 @@ enum {
     OPTION_RETRY,
 };
 
-// The '-' lets options follow operands even under POSIXLY_CORRECT; the ':' leaves messages to us.
-static const char short_options[] = "-:hX:u:d:T:Lo:iIfsSv" NETWORK_SHORT_OPTIONS;
+static const char short_options[] =
+    ARGUMENTS_SHORT_OPTIONS "X:u:d:T:Lo:iIfsSv" NETWORK_SHORT_OPTIONS;
 
 static const struct option long_options[] = {
-    {"help", no_argument, NULL, OPTION_HELP},
-    {"version", no_argument, NULL, OPTION_VERSION},
+    ARGUMENTS_LONG_OPTIONS,
     {"url", required_argument, NULL, OPTION_OPERAND},
     {"request", required_argument, NULL, OPTION_METHOD},
     {"user", required_argument, NULL, OPTION_USER},

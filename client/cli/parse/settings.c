@@ -62,8 +62,7 @@ enum {
 };
 
 static const struct option options[] = {
-    {"help", no_argument, NULL, OPTION_HELP},
-    {"version", no_argument, NULL, OPTION_VERSION},
+    ARGUMENTS_LONG_OPTIONS,
     {"method", required_argument, NULL, OPTION_METHOD},
     {"upgrade", no_argument, NULL, OPTION_UPGRADE},
     {"json", no_argument, NULL, OPTION_JSON},
@@ -213,7 +212,7 @@ settings_outcome settings_read(parse_settings *settings, int count, char **argum
                    .trailer_bytes = HF_DEFAULT_TRAILER_BYTES},
         .kernel = HF_KERNEL_COUNT,
     };
-    static const option_grammar grammar = {"-:h", options, help, apply};
+    static const option_grammar grammar = {ARGUMENTS_SHORT_OPTIONS, options, help, apply};
     const settings_outcome outcome = arguments_read(&grammar, settings, count, arguments, output);
     if (outcome == SETTINGS_READY && settings->lists_kernels) {
         list_kernels(output);
