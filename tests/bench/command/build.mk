@@ -12,7 +12,7 @@ bench-command: bench-command-rows ## Time the command beside curl and lychee [ON
 	@tests/bench/table --ratios $(BUILD)/bench/command.rows
 
 bench-command-rows: newest-peers
-	$(call with_packages,$(BENCH_COMMAND_PACKAGES) clang-19 curl,$(BENCH_COMMAND_NEEDS) $(CLANG_COMMAND))
+	$(call with_packages,$(BENCH_COMMAND_PACKAGES) $(CLANG) curl,$(BENCH_COMMAND_NEEDS) $(CLANG_COMMAND))
 	@mkdir -p $(BUILD)/bench
 	@$(BENCH_COMMAND_SETTING) tests/bench/command/rows >$(BUILD)/bench/command.rows
 
