@@ -103,6 +103,7 @@ const char *hf_status_message(hf_status status);
 const char *hf_error_name(hf_error error); /* "timeout-stall" */
 const char *hf_call_phase_name(hf_call_phase phase);
 const char *hf_unfollowed_name(hf_unfollowed reason); /* "downgrade" */
+const char *hf_tls_library(void);                     /* The name and version of the one in use. */
 
 static inline hf_span hf_string(const char *text) {
     const hf_span span = {text, strlen(text)};

@@ -1,5 +1,13 @@
 #include "client/cli/arguments.h"
 
+#include "hardframe_client.h"
+
+void output_version(cli_output *output) {
+    output_text(output, "hardframe " HF_VERSION " (");
+    output_text(output, hf_tls_library());
+    output_text(output, ")\n");
+}
+
 // getopt_long's own message would repeat a value, which may be a password.
 static void option_refused(const char *command, int code, const char *argument) {
     const char *const problem =
@@ -20,8 +28,12 @@ settings_outcome arguments_read(const option_grammar *grammar, void *settings, i
         if (code == -1) {
             break;
         }
-        if (code == OPTION_HELP || code == OPTION_VERSION) {
-            output_text(output, code == OPTION_HELP ? grammar->help : CLI_VERSION_LINE);
+        if (code == OPTION_HELP) {
+            output_text(output, grammar->help);
+            return SETTINGS_ANSWERED;
+        }
+        if (code == OPTION_VERSION) {
+            output_version(output);
             return SETTINGS_ANSWERED;
         }
         if (code == '?' || code == ':') {

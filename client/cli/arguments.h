@@ -35,4 +35,6 @@ typedef struct {
 HF_MUST_USE settings_outcome arguments_read(const option_grammar *grammar, void *settings,
                                             int count, char **arguments, cli_output *output);
 
+void output_version(cli_output *output);
+
 #endif

@@ -1,7 +1,7 @@
 // Chooses the subcommand, and sees that its output arrives.
+#include "client/cli/arguments.h"
 #include "client/cli/command.h"
 #include "client/cli/options.h"
-#include "hardframe.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -40,7 +40,7 @@ static cli_exit dispatch(int count, char **arguments, cli_output *output) {
         return CLI_EXIT_OK;
     }
     if (strcmp(word, "--version") == 0) {
-        output_text(output, CLI_VERSION_LINE);
+        output_version(output);
         return CLI_EXIT_OK;
     }
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {

@@ -4,8 +4,6 @@
 
 #include "hardframe.h"
 
-#define CLI_VERSION_LINE "hardframe " HF_VERSION "\n"
-
 typedef enum {
     SETTINGS_READY,
     SETTINGS_ANSWERED, // --help or the like: nothing is left to do

@@ -31,6 +31,7 @@ struct hf_dial {
 
     hf_socket *socket; /* The winner. */
     bool is_public;
+    bool is_repeat; /* Of a dial whose handshake offered a session, and failed. */
     hf_tunnel *tunnel;
     uint64_t deadline;
 };
@@ -132,6 +133,22 @@ static bool is_done(hf_dial *dial, hf_io io, const char *step) {
     return io == HF_IO_DONE;
 }
 
+/* Some servers give sessions, and then fail any handshake that offers one. */
+static void repeat_without_session(hf_dial *dial) {
+    hf_client *const client = client_of(dial);
+    client->world->close(dial->socket);
+    hf_tunnel_free(dial->tunnel);
+    dial->socket = NULL;
+    dial->tunnel = NULL;
+    dial->started = 0;
+    dial->next_start = client->now;
+    dial->failure = (hf_failure){0};
+    dial->is_repeat = true;
+    dial->phase = HF_CALL_QUEUED; /* So that no step is recorded as done. */
+    enter(dial, HF_CALL_CONNECTING);
+    hf_schedule(&client->tasks, &dial->task);
+}
+
 static void shake_hands(hf_dial *dial) {
     hf_client *const client = client_of(dial);
     const hf_origin *const origin = dial->origin;
@@ -140,9 +157,11 @@ static void shake_hands(hf_dial *dial) {
         dial->deadline = hf_deadline(client->now, client->options.handshake_timeout_ms);
     }
     const hf_security security = {&origin->endpoint, origin->entry.key, origin->identity,
-                                  origin->insecure};
-    if (is_done(dial, client->world->handshake(dial->socket, &security),
-                "the TLS handshake failed")) {
+                                  origin->insecure, .may_resume = !dial->is_repeat};
+    const hf_io io = client->world->handshake(dial->socket, &security);
+    if (io == HF_IO_FAILED && dial->socket->offered_session) {
+        repeat_without_session(dial);
+    } else if (is_done(dial, io, "the TLS handshake failed")) {
         hf_read_clock(client);
         succeed(dial);
     }

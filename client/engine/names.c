@@ -103,6 +103,10 @@ static void ask_world(hf_name *name) {
 /* If there is none, the queue's task will run when there is. */
 static bool make_room(hf_client *client) {
     hf_names *const names = &client->names;
+    if (client->world->lookup_count >= HF_MOST_LOOKUPS) {
+        hf_schedule_by(&client->tasks, &names->task, hf_deadline(client->now, COUNTED_MS));
+        return false;
+    }
     if (names->counted_count < client->options.max_lookups) {
         return true;
     }

@@ -29,20 +29,28 @@ static inline bool hf_is_shortage(int error) {
 /* A world's socket starts with this. After HF_IO_AGAIN, its task is scheduled when there is news.
  */
 typedef struct hf_socket {
-    hf_task *task;      /* The engine sets it. Only `wait` schedules it. */
-    hf_failure failure; /* Set with HF_IO_FAILED. */
-    bool resumed;       /* Set by a handshake. */
+    hf_task *task;                 /* The engine sets it. Only `wait` schedules it. */
+    hf_failure failure;            /* Set with HF_IO_FAILED. */
+    bool offered_session, resumed; /* Set by a handshake. */
     /* For one read: if that says AGAIN, fewer bytes than this need not count as news. A read with 0
      * finds whatever has been held back. */
     uint32_t batch;
 } hf_socket;
 
 typedef struct hf_security {
+    /* Both outlive the socket. Sessions are shared only under the same key. */
     const hf_endpoint *endpoint;
-    hf_span session_key; /* Sessions are shared only under the same key. It outlives the socket. */
+    hf_span session_key;
     uint32_t identity;
     bool insecure;
+    bool may_resume;
 } hf_security;
+
+enum {
+    /* c-ares cannot drop a look-up that nobody wants any more, and each holds up to three of its
+     * 65,536 query ids. As those run out, it spins in search of a free one. */
+    HF_MOST_LOOKUPS = 8192,
+};
 
 typedef struct hf_name hf_name;
 typedef struct hf_world hf_world;
@@ -51,6 +59,7 @@ struct hf_world {
     hf_tasks *tasks; /* The engine sets it. */
     uint64_t seed;
     uint32_t identity_count;
+    size_t lookup_count; /* Those that the resolver is still at, answered or not. */
 
     uint64_t (*now)(hf_world *world);
     /* Waits up to `wait_ms` (-1: no limit), then schedules the tasks of sockets with news. */

@@ -99,7 +99,7 @@ static void end_request(query *asked, int status, struct ares_addrinfo *found, b
     if (--asked->running == 0) {
         hf_unlink(&asked->unhedged);
         hf_deallocate(asked);
-        system->lookup_count--;
+        system->world.lookup_count--;
     }
 }
 
@@ -150,7 +150,7 @@ int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
     asked->name = name;
     asked->shortages = system->shortages;
     memcpy(asked->host, host, strlen(host) + 1);
-    system->lookup_count++;
+    system->world.lookup_count++;
     asked->family = AF_UNSPEC;
     asked->running = 1;
     asked->hedge_at = world->now(world) + HEDGE_MS * HF_MILLISECOND;
@@ -160,7 +160,7 @@ int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
 }
 
 void hf_dns_process(hf_system *system, int descriptor, uint32_t events) {
-    if (descriptor >= 0 || system->lookup_count > 0) {
+    if (descriptor >= 0 || system->world.lookup_count > 0) {
         ares_process_fd(system->resolver,
                         events & ~(uint32_t)EPOLLOUT ? descriptor : ARES_SOCKET_BAD,
                         events & EPOLLOUT ? descriptor : ARES_SOCKET_BAD);
@@ -173,7 +173,7 @@ uint64_t hf_dns_next_due(hf_system *system) {
     enum {
         LOOK_IN_MS = 100,
     };
-    return system->lookup_count > 0
+    return system->world.lookup_count > 0
                ? system->world.now(&system->world) + LOOK_IN_MS * HF_MILLISECOND
                : HF_NEVER;
 }

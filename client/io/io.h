@@ -16,7 +16,6 @@ typedef struct hf_system {
     int reserve; /* Held for reading the system's store; or -1. */
     uint64_t timer_due;
     struct ares_channeldata *resolver;
-    size_t lookup_count;
     hf_link unhedged;   /* Look-ups, oldest first. */
     uint64_t shortages; /* Times that the resolver lacked a descriptor, and the latest errno. */
     int shortage_error;

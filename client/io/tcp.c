@@ -17,6 +17,16 @@ static int start_connecting(int descriptor, const hf_address *address, uint16_t 
                               : connect(descriptor, (const struct sockaddr *)&ipv6, sizeof ipv6);
 }
 
+/* A connection works without these, so a kernel or a sandbox may refuse them. */
+static void tune(int descriptor) {
+    const int on = 1;
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    /* Otherwise the kernel takes megabytes at once, and a slow upload looks stalled as they drain.
+     */
+    const int most_unsent = 128 * 1024;
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most_unsent, sizeof most_unsent);
+}
+
 hf_socket *hf_tcp_connect(hf_world *world, const hf_address *address, uint16_t port, int *error) {
     hf_system *const system = (hf_system *)world;
     hf_tcp *const tcp = hf_allocate(sizeof *tcp);
@@ -24,19 +34,14 @@ hf_socket *hf_tcp_connect(hf_world *world, const hf_address *address, uint16_t p
         *error = ENOMEM;
         return NULL;
     }
-    const int on = 1;
-    /* Otherwise the kernel takes megabytes at once, and a slow upload looks stalled as they drain.
-     */
-    const int most_unsent = 128 * 1024;
     struct epoll_event event = {.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET,
                                 .data.u64 = (uintptr_t)tcp};
     const int descriptor = socket(address->size == 4 ? AF_INET : AF_INET6,
                                   SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (descriptor >= 0 && setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
-        setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most_unsent, sizeof most_unsent) ==
-            0 &&
+    if (descriptor >= 0 &&
         (start_connecting(descriptor, address, port) == 0 || errno == EINPROGRESS) &&
         epoll_ctl(system->epoll, EPOLL_CTL_ADD, descriptor, &event) == 0) {
+        tune(descriptor);
         tcp->system = system;
         tcp->descriptor = descriptor;
         return &tcp->socket;

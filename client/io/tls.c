@@ -2,42 +2,21 @@
 #include "client/io/tls.h"
 #include "client/request/host.h"
 
-#include <openssl/x509v3.h>
+#include <stdio.h>
 
 enum {
     RECORD_SIZE = 16 * 1024,
     /* A blocked upload keeps its block. Past this many, records go one at a time, and need none. */
     MOST_BLOCKS = 32,
+    ROOM_FOR_A_HANDSHAKE = 1024 * 1024,
 };
 
-#if OPENSSL_VERSION_NUMBER >= 0x40000000
-/* The URL's host has been checked. The library's own check would refuse real ones, like "a-.b". */
-static int take_any_name(const char *name, size_t size) {
-    (void)name, (void)size;
-    return 1;
-}
-#endif
-
-/* RFC 9525: a name or an address is matched against that kind of subjectAltName, and nothing else.
- * RFC 6066 section 3: SNI holds neither an address nor a trailing dot. */
+/* RFC 6066 section 3: SNI never holds an address. */
 static bool name_server(SSL *ssl, const hf_endpoint *endpoint) {
-    X509_VERIFY_PARAM *const verify = SSL_get0_param(ssl);
-    X509_VERIFY_PARAM_set_hostflags(verify, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS |
-                                                X509_CHECK_FLAG_NEVER_CHECK_SUBJECT);
-    if (endpoint->address.size != 0) {
-        return X509_VERIFY_PARAM_set1_ip(verify, endpoint->address.bytes, endpoint->address.size) ==
-               1;
-    }
-#if OPENSSL_VERSION_NUMBER >= 0x40000000
-    X509_VERIFY_PARAM_set1_host_input_validation(verify, take_any_name);
-#endif
-    char name[HF_HOST_SIZE];
-    char *end = stpcpy(name, endpoint->host);
-    if (end[-1] == '.') {
-        *--end = '\0';
-    }
-    return X509_VERIFY_PARAM_set1_host(verify, name, (size_t)(end - name)) == 1 &&
-           SSL_set_tlsext_host_name(ssl, name) == 1;
+    const hf_span name = hf_tls_server_name(endpoint);
+    char text[HF_HOST_SIZE];
+    snprintf(text, sizeof text, "%.*s", (int)name.size, name.bytes);
+    return endpoint->address.size != 0 || SSL_set_tlsext_host_name(ssl, text) == 1;
 }
 
 static bool present(SSL *ssl, const hf_identity *identity) {
@@ -53,7 +32,7 @@ static bool start(hf_tcp *tcp, const hf_security *security) {
     hf_tls *const tls = tcp->system->tls;
     SSL *const ssl = SSL_new(tls->context);
     tcp->tls->ssl = ssl;
-    tcp->tls->session_key = security->session_key;
+    tcp->tls->security = *security;
     BIO *const bio = ssl != NULL ? BIO_new(tls->transport) : NULL;
     if (bio == NULL) {
         return false;
@@ -62,8 +41,8 @@ static bool start(hf_tcp *tcp, const hf_security *security) {
     BIO_set_init(bio, 1);
     SSL_set_bio(ssl, bio, bio);
     SSL_set_connect_state(ssl);
-    SSL_set_verify(ssl, security->insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
-    hf_session_offer(tls, security->session_key, ssl);
+    tcp->socket.offered_session =
+        security->may_resume && hf_session_offer(tls, security->session_key, ssl);
     return SSL_set_app_data(ssl, tcp) == 1 && name_server(ssl, security->endpoint) &&
            (security->identity == 0 || present(ssl, &tls->identities[security->identity - 1]));
 }
@@ -73,6 +52,20 @@ static void forget_errors(void) {
     if (ERR_peek_error() != 0) {
         ERR_clear_error();
     }
+    errno = 0;
+}
+
+/* The libraries often drop the cause of a failed allocation, and report a weak key or an unknown
+ * issuer. So no failure of theirs is believed while memory is short. */
+bool hf_tls_lacked_memory(void) {
+    bool lacked = errno == ENOMEM;
+    /* BoringSSL's type. OpenSSL's codes fit it too. */
+    for (uint32_t error = 0; (error = (uint32_t)ERR_get_error()) != 0;) {
+        lacked |= ERR_GET_REASON(error) == ERR_R_MALLOC_FAILURE;
+    }
+    void *const room = hf_reallocate(NULL, ROOM_FOR_A_HANDSHAKE);
+    hf_deallocate(room);
+    return lacked || room == NULL;
 }
 
 static hf_io fail(hf_tcp *tcp, hf_error kind, const char *text) {
@@ -80,8 +73,7 @@ static hf_io fail(hf_tcp *tcp, hf_error kind, const char *text) {
     return HF_IO_FAILED;
 }
 
-/* What a call that moved nothing means. */
-static hf_io outcome(hf_tcp *tcp, int result) {
+static hf_io ask_library(hf_tcp *tcp, int result) {
     const hf_tls_link *const link = tcp->tls;
     const int error = SSL_get_error(link->ssl, result);
     if (error == SSL_ERROR_WANT_WRITE) {
@@ -97,15 +89,19 @@ static hf_io outcome(hf_tcp *tcp, int result) {
         return HF_IO_END;
     }
     const char *const reason = ERR_reason_error_string(ERR_peek_error());
-    ERR_clear_error();
+    if (hf_tls_lacked_memory()) {
+        tcp->socket.failure = HF_NO_MEMORY;
+        return HF_IO_FAILED;
+    }
     return fail(tcp, HF_ERROR_TLS, reason);
 }
 
-/* Reasons are numbered afresh in each part of the library. */
-static bool is_failed_verify(unsigned long queued) {
-    const uint32_t error = (uint32_t)queued; /* BoringSSL's type. OpenSSL's codes fit it too. */
-    return ERR_GET_LIB(error) == ERR_LIB_SSL &&
-           ERR_GET_REASON(error) == SSL_R_CERTIFICATE_VERIFY_FAILED;
+/* What a call that moved nothing means. */
+static hf_io outcome(hf_tcp *tcp, int result) {
+    const hf_io io = ask_library(tcp, result);
+    return io != HF_IO_AGAIN && tcp->tls->refused_renegotiation
+               ? fail(tcp, HF_ERROR_TLS, "the server demanded TLS renegotiation, which is refused")
+               : io;
 }
 
 hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
@@ -119,17 +115,18 @@ hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
     const int result = SSL_do_handshake(ssl);
     if (result == 1) {
         socket->resumed = SSL_session_reused(ssl) == 1;
-        return HF_IO_DONE;
+        /* RFC 5746 section 4.1: such a server may take our handshake for an attacker's second. */
+        return SSL_version(ssl) >= TLS1_3_VERSION || SSL_get_secure_renegotiation_support(ssl) == 1
+                   ? HF_IO_DONE
+                   : fail(tcp, HF_ERROR_TLS, "the server allows unsafe legacy renegotiation");
     }
-    const bool unverified =
-        is_failed_verify(ERR_peek_error()) || is_failed_verify(ERR_peek_last_error());
     const hf_io io = outcome(tcp, result);
-    if (io == HF_IO_AGAIN && !unverified) {
-        return io;
+    if (tcp->tls->objection != NULL && socket->failure.kind != HF_ERROR_RESOURCES) {
+        /* Whatever became of the alert. */
+        return fail(tcp, HF_ERROR_CERTIFICATE, tcp->tls->objection);
     }
-    if (unverified) {
-        return fail(tcp, HF_ERROR_CERTIFICATE,
-                    X509_verify_cert_error_string(SSL_get_verify_result(ssl)));
+    if (io == HF_IO_AGAIN) {
+        return io;
     }
     if (io == HF_IO_END || socket->failure.kind == HF_ERROR_TRUNCATED) {
         return fail(tcp, HF_ERROR_TLS, "the server closed the connection");
@@ -222,6 +219,9 @@ void hf_tls_close(hf_tcp *tcp) {
     if (link->ssl != NULL && link->ending != HF_IO_FAILED && link->output.bytes == NULL &&
         SSL_is_init_finished(link->ssl)) {
         SSL_shutdown(link->ssl); /* Sends close_notify if there is room, and waits for nothing. */
+    }
+    if (tcp->socket.offered_session && !SSL_is_init_finished(link->ssl)) {
+        hf_sessions_forget(tcp->system->tls, link->security.session_key);
     }
     SSL_free(link->ssl);
     forget_errors();

@@ -12,6 +12,12 @@ enum {
     HF_TLS_BLOCK_SIZE = 129 * 1024, /* Eight records, with their overhead. */
 };
 
+#ifdef OPENSSL_IS_BORINGSSL
+typedef size_t hf_stack_index;
+#else
+typedef int hf_stack_index;
+#endif
+
 typedef struct hf_identity {
     X509 *certificate;
     STACK_OF(X509) * chain;
@@ -37,7 +43,9 @@ typedef struct hf_tls_block {
 
 struct hf_tls_link {
     SSL *ssl;
-    hf_span session_key;
+    hf_security security;
+    const char *objection; /* To the certificate; or NULL. */
+    bool refused_renegotiation;
     hf_tls_block input, output;
     bool gathering;    /* Records go into `output`, not to the socket. */
     size_t unreported; /* Plaintext that the library has taken, but no write has yet counted. */
@@ -47,6 +55,18 @@ struct hf_tls_link {
     hf_failure failure;
 };
 
+/* RFC 6066 section 3: a server's name has no trailing dot. */
+static inline hf_span hf_tls_server_name(const hf_endpoint *endpoint) {
+    const hf_span host = hf_string(endpoint->host);
+    return (hf_span){host.bytes, host.size - (host.bytes[host.size - 1] == '.')};
+}
+
+/* tls.c: whether that is why the library has just failed. It empties the error queue. */
+bool hf_tls_lacked_memory(void);
+
+/* tls_verify.c: why the certificate is not good for the endpoint, in static text; or NULL. */
+const char *hf_tls_objection(X509_STORE_CTX *verification, const hf_endpoint *endpoint);
+
 /* tls_transport.c */
 BIO_METHOD *hf_tls_new_transport(void);
 bool hf_tls_take_block(hf_tcp *tcp, hf_tls_block *block);
@@ -55,7 +75,8 @@ hf_io hf_tls_flush(hf_tcp *tcp); /* DONE means that no output is left. */
 
 /* tls_sessions.c. hf_session_store takes the caller's reference if it returns true. */
 bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session);
-void hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl);
+bool hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl); /* Returns whether it had one. */
+void hf_sessions_forget(hf_tls *tls, hf_span key);
 void hf_sessions_free(hf_tls *tls);
 
 #endif

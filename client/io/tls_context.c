@@ -9,21 +9,68 @@ static char no_password[] = "";
 
 static int on_new_session(SSL *ssl, SSL_SESSION *session) {
     const hf_tcp *const tcp = SSL_get_app_data(ssl);
-    return hf_session_store(tcp->system->tls, tcp->tls->session_key, session);
+    return hf_session_store(tcp->system->tls, tcp->tls->security.session_key, session);
+}
+
+static int on_certificate(X509_STORE_CTX *verification, void *unused) {
+    (void)unused;
+    const SSL *const ssl =
+        X509_STORE_CTX_get_ex_data(verification, SSL_get_ex_data_X509_STORE_CTX_idx());
+    hf_tls_link *const link = ((const hf_tcp *)SSL_get_app_data(ssl))->tls;
+    if (!link->security.insecure) {
+        link->objection = hf_tls_objection(verification, link->security.endpoint);
+    }
+    if (link->objection != NULL && X509_STORE_CTX_get_error(verification) == X509_V_OK) {
+        X509_STORE_CTX_set_error(verification, X509_V_ERR_CERT_REJECTED); /* Chooses the alert. */
+    }
+    return link->objection == NULL;
+}
+
+/* OpenSSL only warns the server, so the error that follows is the server's, and names no cause. */
+static void on_event(const SSL *ssl, int event, int alert) {
+    if (event == SSL_CB_WRITE_ALERT && (uint8_t)alert == SSL_AD_NO_RENEGOTIATION) {
+        ((const hf_tcp *)SSL_get_app_data(ssl))->tls->refused_renegotiation = true;
+    }
+}
+
+/* The handshake's share of the floor in tls_verify.c: no SHA-1 signature, and no small group. */
+static bool choose_algorithms(SSL_CTX *context) {
+#ifdef OPENSSL_IS_BORINGSSL
+    /* Its own lists have SHA-1, and lack P-521 and Ed25519. */
+    return SSL_CTX_set1_sigalgs_list(context, "ECDSA+SHA256:PSS+SHA256:RSA+SHA256:ed25519:"
+                                              "ECDSA+SHA384:PSS+SHA384:RSA+SHA384:"
+                                              "ECDSA+SHA512:PSS+SHA512:RSA+SHA512") == 1 &&
+           SSL_CTX_set1_curves_list(context,
+#ifdef SSL_GROUP_X25519_MLKEM768
+                                    "X25519MLKEM768:"
+#endif
+                                    "X25519:P-256:P-384:P-521") == 1;
+#else
+    enum {
+        LEVEL_OF_112_BITS = 2,
+    };
+    /* The system's configuration may ask for more, but not for less. */
+    if (SSL_CTX_get_security_level(context) < LEVEL_OF_112_BITS) {
+        SSL_CTX_set_security_level(context, LEVEL_OF_112_BITS);
+    }
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION); /* BoringSSL's default. */
+    return true;
+#endif
 }
 
 static bool configure(SSL_CTX *context) {
     static const uint8_t protocols[] = "\x08http/1.1";
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                   SSL_MODE_RELEASE_BUFFERS);
-#ifdef SSL_OP_NO_RENEGOTIATION /* BoringSSL refuses it by default. */
-    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-#endif
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    SSL_CTX_set_cert_verify_callback(context, on_certificate, NULL);
+    SSL_CTX_set_info_callback(context, on_event);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
     SSL_CTX_sess_set_new_cb(context, on_new_session);
     /* Unlike its neighbours, the ALPN setter returns 0 on success. */
     return SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) == 1 &&
-           SSL_CTX_set_cipher_list(context, "ALL:!aNULL:!eNULL:!3DES:!PSK") == 1 &&
+           SSL_CTX_set_cipher_list(context, "DEFAULT:!3DES:!PSK") == 1 &&
+           choose_algorithms(context) &&
            SSL_CTX_set_alpn_protos(context, protocols, sizeof protocols - 1) == 0;
 }
 
@@ -76,9 +123,11 @@ hf_status hf_tls_open(hf_system *system, const char *ca_file) {
     tls->transport = hf_tls_new_transport();
     hf_status status = HF_NO_RESOURCES;
     if (tls->context != NULL && tls->transport != NULL && configure(tls->context)) {
+        errno = 0;
         const bool loaded = ca_file != NULL ? trust(SSL_CTX_get_cert_store(tls->context), ca_file)
                                             : SSL_CTX_set_default_verify_paths(tls->context) == 1;
-        status = loaded ? HF_OK : HF_BAD_CA_FILE;
+        /* The system's store is "loaded" however much of it was lost. */
+        status = hf_tls_lacked_memory() ? HF_NO_RESOURCES : loaded ? HF_OK : HF_BAD_CA_FILE;
     }
     ERR_clear_error();
     if (status != HF_OK) {
@@ -162,4 +211,15 @@ hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
     }
     identities[system->world.identity_count++] = identity;
     return HF_OK;
+}
+
+#define TEXT_OF(number) #number
+#define VALUE_OF(macro) TEXT_OF(macro)
+
+const char *hf_tls_library(void) {
+#ifdef OPENSSL_IS_BORINGSSL /* It has no releases. */
+    return "BoringSSL, API version " VALUE_OF(BORINGSSL_API_VERSION);
+#else
+    return OpenSSL_version(OPENSSL_VERSION);
+#endif
 }

@@ -18,13 +18,17 @@ typedef struct shelf {
     size_t extra_room;
 } shelf;
 
-static void free_oldest_shelf(hf_tls *tls) {
-    shelf *const oldest = HF_OWNER(hf_list_take_first(&tls->session_ages), shelf, age);
-    while (oldest->count > 0) {
-        SSL_SESSION_free(oldest->sessions[--oldest->count]);
+static void free_shelf(hf_tls *tls, shelf *freed) {
+    while (freed->count > 0) {
+        SSL_SESSION_free(freed->sessions[--freed->count]);
     }
-    tls->extra_session_room -= oldest->extra_room;
-    hf_table_delete(&tls->sessions, &oldest->entry);
+    tls->extra_session_room -= freed->extra_room;
+    hf_unlink(&freed->age);
+    hf_table_delete(&tls->sessions, &freed->entry);
+}
+
+static void free_oldest_shelf(hf_tls *tls) {
+    free_shelf(tls, HF_OWNER(tls->session_ages.next, shelf, age));
 }
 
 bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
@@ -48,10 +52,10 @@ bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
     return true;
 }
 
-void hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
+bool hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
     shelf *const found = (shelf *)hf_table_find(&tls->sessions, key);
     if (found == NULL) {
-        return;
+        return false;
     }
     if (found->count == 0) {
         if (FIRST_ROOM + found->extra_room < MOST_ROOM &&
@@ -59,7 +63,7 @@ void hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
             found->extra_room++;
             tls->extra_session_room++;
         }
-        return;
+        return false;
     }
     SSL_SESSION *const newest = found->sessions[found->count - 1];
     SSL_set_session(ssl, newest);
@@ -67,6 +71,14 @@ void hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
     if (SSL_SESSION_get_protocol_version(newest) >= TLS1_3_VERSION) {
         SSL_SESSION_free(newest);
         found->count--;
+    }
+    return true;
+}
+
+void hf_sessions_forget(hf_tls *tls, hf_span key) {
+    shelf *const found = (shelf *)hf_table_find(&tls->sessions, key);
+    if (found != NULL) {
+        free_shelf(tls, found);
     }
 }
 

@@ -213,7 +213,8 @@ for command in '' parse; do
     run 0 ${command:+"$command"} --help
     has out "Usage: hardframe $command"
     run 0 ${command:+"$command"} --version
-    is out "hardframe $(sed -n 's/^#define HF_VERSION "\(.*\)"/\1/p' parser/hardframe.h)"
+    same "$(sed -E 's/ \((Open|Boring)SSL.+\)$/, on a library/' "$work/out")" \
+        "hardframe $(sed -n 's/^#define HF_VERSION "\(.*\)"/\1/p' parser/hardframe.h), on a library"
 done
 
 given 'a limit above the default' "${ok}A: $(repeat 300000 a)\r\n\r\n"

@@ -6,7 +6,7 @@ CLIENT_SUITES := $(filter client/%,$(SUITES))
 CLIENT_TESTED := $(CLIENT_SOURCES) $(PARSER_SOURCES) $(wildcard tests/client/support/*.c)
 # Only these are compiled once for each library.
 CLIENT_TESTED_TLS := $(wildcard client/io/tls*.c tests/client/support/*_tls.c)
-OTHER_TLS := $(filter-out $(TLS),boringssl openssl)
+OTHER_TLS := $(if $(filter openssl,$(TLS)),android,openssl)
 
 TEST_PACKAGES += dnsmasq-base util-linux $(TLS_PACKAGES_$(OTHER_TLS))
 SERVERS := $(NGINX) $(CERTIFICATES)/server.pem

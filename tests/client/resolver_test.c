@@ -2,6 +2,8 @@
 #include "tests/client/support/dns.h"
 #include "tests/client/support/fixture.h"
 
+#include <stdio.h>
+
 /* It closes each connection, so that each call needs the name. */
 static const server *serve(void) {
     return SERVE(PLAIN, SCRIPT(READ, SEND("HTTP/1.1 204 \r\nConnection: close\r\n\r\n")));
@@ -58,6 +60,35 @@ START_TEST(a_malformed_aaaa_answer_does_not_spoil_the_a_answer) {
 }
 END_TEST
 
+static void ignore(void *context, const hf_reply *reply) {
+    (void)context, (void)reply;
+}
+
+/* Given more queries than it has ids, 1.18 never returns. */
+START_TEST(look_ups_that_nobody_waits_for_are_bounded) {
+    enum {
+        NAMES = 12000,
+        MOST_RUNNING = 8192,
+    };
+    const uint64_t start = now_ms();
+    OPEN_CLIENT(.max_lookups = HF_UNLIMITED, .max_connections = HF_UNLIMITED, .dial_timeout_ms = 1);
+    for (unsigned index = 0; index < NAMES; index++) {
+        char url[64];
+        snprintf(url, sizeof url, "http://n%u.test./", index);
+        hf_request *request = NULL;
+        expect_ok(hf_request_new(&request, hf_string("GET"), hf_string(url)));
+        expect_ok(hf_submit(client, request, &HF_CALL_OPTIONS(.on_done = ignore), NULL));
+        hf_request_free(request);
+        expect_ok(hf_client_process(client, 0));
+    }
+    expect_ok(hf_client_run(client));
+    ck_assert_uint_eq(statistics().calls_failed, NAMES);
+    /* A look-up ends after 14 s, so a slow machine makes room for more. */
+    ck_assert_uint_ge(statistics().lookups, MOST_RUNNING);
+    ck_assert_uint_le(statistics().lookups, MOST_RUNNING * (1 + (now_ms() - start) / 10000));
+}
+END_TEST
+
 /* If it cannot open resolv.conf, it says nothing, and asks 127.0.0.1 from then on. */
 START_TEST(no_client_is_made_without_a_descriptor_for_its_files) {
     const hf_client_options options =
@@ -76,6 +107,7 @@ Suite *test_suite(void) {
     return client_suite("resolver",
                         TESTS(the_clients_cache_is_the_only_one,
                               quick_answers_do_not_use_up_the_patience_for_a_slow_one,
-                              a_malformed_aaaa_answer_does_not_spoil_the_a_answer),
+                              a_malformed_aaaa_answer_does_not_spoil_the_a_answer,
+                              look_ups_that_nobody_waits_for_are_bounded),
                         TESTS(no_client_is_made_without_a_descriptor_for_its_files));
 }

@@ -144,6 +144,47 @@ START_TEST(a_flood_of_records_without_data_is_an_error) {
 }
 END_TEST
 
+START_TEST(a_server_that_fails_its_own_sessions_still_answers) {
+    for (int old = 0; old <= 1; old++) {
+        const server *const origin = server_start(&(server_options){
+            .transport = TLS,
+            .only_tls_1_2 = old,
+            .invites_certificates = true,
+            .scripts = {SCRIPT(READ, SEND("HTTP/1.1 204 \r\nConnection: close\r\n\r\n"))}});
+        enum {
+            CALLS = 4,
+        };
+        for (unsigned count = 0; count < CALLS; count++) {
+            expect_body(FETCH(new_request("POST", origin->url)), "");
+        }
+        ck_assert_uint_eq(origin->requests, CALLS);
+        ck_assert_uint_lt(origin->connections, 2 * CALLS);
+    }
+    ck_assert_uint_eq(statistics().dials_failed, 0);
+}
+END_TEST
+
+/* The first server's session is offered to the second, which proves to be an impostor. */
+START_TEST(a_failed_session_is_forgotten_and_its_dial_repeated_once) {
+    server_options options = {
+        .transport = TLS, .only_tls_1_2 = true, .address = own_address(1), .scripts = {ALWAYS("")}};
+    options.port = server_start(&options)->port;
+    const hf_request *const request = GET(format("https://localhost:%u/", options.port));
+    expect_ok(hf_client_pin(client, "localhost", options.port, options.address));
+    expect_body(FETCH(request), "");
+    hf_client_close_idle(client);
+
+    options.address = own_address(2);
+    options.certificate = "stranger";
+    const server *const impostor = server_start(&options);
+    expect_ok(hf_client_pin(client, "localhost", options.port, options.address));
+    expect_error(FETCH(request), HF_ERROR_CERTIFICATE, "signed");
+    ck_assert_uint_eq(impostor->connections, 2);
+    expect_error(FETCH(request), HF_ERROR_CERTIFICATE, "signed");
+    ck_assert_uint_eq(impostor->connections, 3);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return client_suite(
         "tls",
@@ -152,6 +193,8 @@ Suite *test_suite(void) {
               a_byte_order_mark_hides_nothing, any_authority_in_a_bundle_is_trusted,
               bad_files_are_refused, errors_that_others_left_on_the_thread_are_not_ours,
               a_listed_intermediate_is_trusted_and_its_issuer_is_not,
-              a_flood_of_records_without_data_is_an_error, closing_sends_close_notify),
+              a_flood_of_records_without_data_is_an_error, closing_sends_close_notify,
+              a_server_that_fails_its_own_sessions_still_answers,
+              a_failed_session_is_forgotten_and_its_dial_repeated_once),
         NULL);
 }

@@ -101,7 +101,7 @@ START_TEST(a_bad_signature_is_not_blamed_on_the_certificate) {
 }
 END_TEST
 
-/* Such hosts exist, but by default OpenSSL 4 will not take them as the name to verify. */
+/* Such hosts exist, though OpenSSL 4's own matching refuses them. */
 START_TEST(a_label_may_end_in_a_hyphen) {
     const server *const origin = SERVE(TLS, ALWAYS(""));
     expect_ok(hf_client_pin(client, "a-.hardframe.test", origin->port, "127.0.0.1"));
@@ -112,6 +112,15 @@ START_TEST(a_label_may_end_in_a_hyphen) {
 }
 END_TEST
 
+START_TEST(refused_socket_options_fail_no_dial) {
+    const server *const origin =
+        SERVE(_i, SCRIPT(READ, QUEUE(format("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", MIB)),
+                         SEND_PATTERN(MIB)));
+    refuse_socket_options();
+    expect_bytes(FETCH(GET(origin->url)), pattern(MIB));
+}
+END_TEST
+
 Suite *test_suite(void) {
     return client_suite(
         "transport",
@@ -119,5 +128,6 @@ Suite *test_suite(void) {
               blocked_tls_uploads_do_not_each_hold_a_block_of_records),
         TESTS(urgent_data_does_not_stall_a_response, urgent_data_does_not_hide_stray_bytes,
               urgent_data_does_not_stall_a_fast_download,
-              a_fast_download_leaves_its_connection_alert_to_one_stray_byte));
+              a_fast_download_leaves_its_connection_alert_to_one_stray_byte,
+              refused_socket_options_fail_no_dial));
 }

@@ -1,4 +1,4 @@
-INSTALL_PACKAGES := binutils cmake git pkg-config util-linux $(TLS_PACKAGES_boringssl) \
+INSTALL_PACKAGES := binutils cmake git pkg-config util-linux $(TLS_PACKAGES_android) \
 	$(TLS_PACKAGES_openssl)
 TEST_PACKAGES += binutils clang-19 groff-base
 

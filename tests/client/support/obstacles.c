@@ -3,11 +3,16 @@
 #include "tests/client/support/cleanup.h"
 #include "tests/client/support/sockets.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char *own_address(uint8_t number) {
@@ -56,4 +61,16 @@ void leave_descriptors(unsigned count) {
         last = closed_at_test_end(open("/dev/null", O_RDONLY | O_CLOEXEC));
     }
     REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){highest + 1 + count, before->rlim_max}) == 0);
+}
+
+void refuse_socket_options(void) {
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_setsockopt, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOPROTOOPT),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                  &(struct sock_fprog){COUNT_OF(rules), rules}) == 0);
 }

@@ -26,4 +26,7 @@ bool has_ipv6_loopback(void);
 /* Leaves the process this many more descriptors to open. */
 void leave_descriptors(unsigned count);
 
+/* From now on, the kernel refuses this thread every socket option, as some sandboxes do. */
+void refuse_socket_options(void);
+
 #endif

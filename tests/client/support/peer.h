@@ -19,6 +19,8 @@ typedef struct peer {
 
 /* peer_tls.c. `certificate` is a name from tests/support/make-certificates. */
 peer_tls *peer_tls_new(const char *certificate, bool only_tls_1_2);
+/* With no session id context, OpenSSL then fails each handshake that offers one of its sessions. */
+void peer_tls_invite_certificates(peer_tls *tls);
 void peer_tls_free(peer_tls *tls);
 bool peer_shake_hands(peer *from, peer_tls *tls);
 bool peer_receive(peer *from);                /* Adds to `input`. */

@@ -34,6 +34,10 @@ peer_tls *peer_tls_new(const char *certificate, bool only_tls_1_2) {
     return tls;
 }
 
+void peer_tls_invite_certificates(peer_tls *tls) {
+    SSL_CTX_set_verify(tls->context, SSL_VERIFY_PEER, NULL);
+}
+
 void peer_tls_free(peer_tls *tls) {
     if (tls != NULL) {
         SSL_CTX_free(tls->context);

@@ -207,6 +207,9 @@ server *server_start(const server_options *options) {
     if (options->transport == TLS) {
         whole->tls = peer_tls_new(options->certificate != NULL ? options->certificate : "server",
                                   options->only_tls_1_2);
+        if (options->invites_certificates) {
+            peer_tls_invite_certificates(whole->tls);
+        }
     }
     const char *const address = options->address != NULL ? options->address : "127.0.0.1";
     const int on = 1;

@@ -83,6 +83,7 @@ typedef struct server_options {
     uint16_t port;                     /* 0 for a free one. */
     const char *certificate;           /* NULL for "server". */
     bool only_tls_1_2;
+    bool invites_certificates;
     bool damaged_signature; /* Needs `only_tls_1_2`. */
 } server_options;
 
