@@ -9,10 +9,18 @@
 #include <string.h>
 #include <strings.h>
 
-// The size of "scheme://", or 0.
+static bool starts_with_http(const char *url) {
+    return strncasecmp(url, "http:", 5) == 0 || strncasecmp(url, "https:", 6) == 0;
+}
+
+// The size of "scheme://", or 0. The library takes any number of slashes, and ignores tabs.
 static size_t scheme_size(const char *url) {
     const size_t size = strcspn(url, ":/?#@");
-    return strncmp(url + size, "://", 3) == 0 ? size + 3 : 0;
+    if (!starts_with_http(url) && strncmp(url + size, "://", 3) != 0) {
+        return 0;
+    }
+    const size_t slashes = strspn(url + size + 1, "/\t");
+    return slashes > 0 ? size + 1 + slashes : 0;
 }
 
 static char *append_escaped(char *to, const char *text, const char *kept) {
@@ -28,9 +36,7 @@ static char *append_escaped(char *to, const char *text, const char *kept) {
 
 char *url_complete(const char *typed, const char *file_name) {
     const size_t scheme = scheme_size(typed);
-    // "http:/host" is a slip to refuse, not a host called http.
-    const bool has_scheme =
-        scheme > 0 || strncasecmp(typed, "http:", 5) == 0 || strncasecmp(typed, "https:", 6) == 0;
+    const bool has_scheme = scheme > 0 || starts_with_http(typed);
     const size_t path_end = strcspn(typed, "?#");
     const size_t name_size = file_name != NULL ? strlen(file_name) : 0;
     char *const url = allocated(malloc(sizeof "http:///" + strlen(typed) + 3 * name_size));

@@ -3,7 +3,6 @@
 #include "client/base/text.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <net/if.h>
 
 static bool parse_zone(const char *zone, uint32_t *scope) {
@@ -13,25 +12,56 @@ static bool parse_zone(const char *zone, uint32_t *scope) {
     return *scope != 0;
 }
 
-/* IPv4 starts with a digit, and IPv6 has a colon. Most names are neither. */
-static bool may_be_address(hf_span text) {
-    return text.size > 0 && (isdigit((uint8_t)text.bytes[0]) || memchr(text.bytes, ':', text.size));
+/* Decimal, octal after "0", or hexadecimal after "0x". Browsers take a bare "0x" for zero, which
+ * inet_aton refuses. */
+static bool parse_ipv4_part(hf_span text, uint64_t *number) {
+    static const char digits[] = "0123456789abcdef";
+    size_t radix = text.size > 0 && text.bytes[0] == '0' ? 8 : 10;
+    if (radix == 8 && text.size > 1 && hf_lower(text.bytes[1]) == 'x') {
+        radix = 16;
+    }
+    *number = 0;
+    for (size_t index = radix == 16 ? 2 : 0; index < text.size; index++) {
+        const char *const digit = memchr(digits, hf_lower(text.bytes[index]), radix);
+        if (digit == NULL || *number > UINT32_MAX) {
+            return false;
+        }
+        *number = *number * radix + (uint64_t)(digit - digits);
+    }
+    return text.size > 0;
 }
 
-bool hf_address_parse(hf_span text, hf_address *address) {
+/* Each part is a byte, except that the last fills all that are left. */
+static bool parse_ipv4(hf_span text, hf_address *address) {
+    hf_address ipv4 = {.size = 4};
+    for (size_t index = 0; index < ipv4.size; index++) {
+        const size_t size = text.size;
+        const hf_span part = hf_take_until(&text, '.');
+        const bool last = part.size == size;
+        uint64_t number = 0;
+        if (!parse_ipv4_part(part, &number)) {
+            return false;
+        }
+        for (size_t end = last ? ipv4.size : index + 1; end > index; number /= 256) {
+            ipv4.bytes[--end] = (uint8_t)number;
+        }
+        if (number != 0) {
+            return false;
+        }
+        if (last) {
+            *address = ipv4;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_ipv6(hf_span text, hf_address *address) {
     char copy[256];
-    /* inet_aton would stop at a space, and ignore the rest. */
-    if (text.size >= sizeof copy || !may_be_address(text) || !hf_is_word(text, ".:%-_")) {
+    if (text.size >= sizeof copy || !hf_is_word(text, ":.%-_")) {
         return false;
     }
     *(char *)mempcpy(copy, text.bytes, text.size) = '\0';
-
-    struct in_addr ipv4;
-    if (inet_aton(copy, &ipv4) != 0) {
-        *address = (hf_address){.size = sizeof ipv4};
-        memcpy(address->bytes, &ipv4, sizeof ipv4);
-        return true;
-    }
     char *const zone = strchr(copy, '%');
     if (zone != NULL) {
         *zone = '\0';
@@ -43,6 +73,11 @@ bool hf_address_parse(hf_span text, hf_address *address) {
     }
     *address = ipv6;
     return true;
+}
+
+bool hf_address_parse(hf_span text, hf_address *address) {
+    return text.size > 0 && memchr(text.bytes, ':', text.size) != NULL ? parse_ipv6(text, address)
+                                                                       : parse_ipv4(text, address);
 }
 
 const char *hf_address_text(const hf_address *address, char text[HF_ADDRESS_TEXT_SIZE]) {

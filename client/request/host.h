@@ -6,6 +6,7 @@
 
 enum {
     HF_HOST_SIZE = 256,
+    HF_LONGEST_WRITTEN_HOST = 4096, /* Room for any name, in UTF-8 and percent-encoded. */
 };
 
 /* Takes a UTF-8 name or an address without brackets. Gives lower-case ASCII, and in `address` what

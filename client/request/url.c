@@ -1,3 +1,5 @@
+/* The basic URL parser of the WHATWG URL Standard, for http and https. docs/urls.md names each
+ * difference. */
 #include "client/request/url.h"
 
 #include "client/base/memory.h"
@@ -5,160 +7,101 @@
 #include "client/request/host.h"
 
 #include <ctype.h>
-#include <uriparser/Uri.h>
+#include <stdlib.h>
 
 enum {
     LONGEST_URL = 65536,
 };
 
-/* A reference made fit for uriparser, which takes neither raw bytes nor IPv6 zones. */
-typedef struct reference {
-    hf_buffer text;
-    hf_span zone;
-    UriUriA uri;
-} reference;
+typedef enum encode_set {
+    PATH_SET = 1,
+    QUERY_SET = 2,
+} encode_set;
 
-static bool starts_with(hf_span text, char byte) {
-    return text.size > 0 && text.bytes[0] == byte;
+/* A URL cut up, each span as it was written there or in the base. */
+typedef struct url_parts {
+    hf_endpoint endpoint;
+    hf_span user_info;
+    hf_span directory; /* What a relative path keeps of the base's, without the last slash. */
+    hf_span path;      /* Without its first slash. */
+    hf_span query;     /* With its question mark. */
+} url_parts;
+
+static hf_span after(hf_span text, size_t count) {
+    return (hf_span){text.bytes + count, text.size - count};
 }
 
-/* Where the authority is, or an empty span at the start. RFC 3986 appendix B. */
-static hf_span find_authority(hf_span text) {
-    const char *const end = text.bytes + text.size;
-    const char *start = text.bytes;
-    while (start < end && *start != '/' && *start != '?') {
-        start++;
-    }
-    if (end - start < 2 || memcmp(start, "//", 2) != 0 ||
-        (start > text.bytes && start[-1] != ':')) {
-        return (hf_span){text.bytes, 0};
-    }
-    start += 2;
-    const char *stop = start;
-    while (stop < end && *stop != '/' && *stop != '?') {
-        stop++;
-    }
-    return hf_span_between(start, stop);
+static bool has(hf_span text, char byte) {
+    return memchr(text.bytes, byte, text.size) != NULL;
 }
 
-/* An escape that is already there is kept, so nothing is encoded twice. */
-static bool may_stay(hf_span text, size_t index, bool brackets) {
-    const char *const byte = &text.bytes[index];
-    return hf_is_word_byte(*byte, "/.-:_?=&~!$'()*+,;@") ||
-           (brackets && (*byte == '[' || *byte == ']')) ||
-           (*byte == '%' && index + 2 < text.size && isxdigit((uint8_t)byte[1]) &&
-            isxdigit((uint8_t)byte[2]));
+static bool is_slash(char byte) {
+    return byte == '/' || byte == '\\';
 }
 
-static void append_encoded(hf_buffer *out, hf_span text, bool brackets) {
+/* Leaves the slash. */
+static hf_span take_segment(hf_span *rest) {
+    hf_span segment = {rest->bytes, 0};
+    while (segment.size < rest->size && !is_slash(rest->bytes[segment.size])) {
+        segment.size++;
+    }
+    *rest = after(*rest, segment.size);
+    return segment;
+}
+
+static hf_span take_query(hf_span *rest) {
+    const hf_span all = *rest;
+    *rest = hf_take_until(&(hf_span){all.bytes, all.size}, '?');
+    return after(all, rest->size);
+}
+
+/* Whatever the set, only visible ASCII stays. So does every "%": nothing is encoded twice. */
+static void append_encoded(hf_buffer *out, hf_span text, encode_set set) {
+    static const uint8_t sets['~' + 1] = {
+        ['"'] = PATH_SET | QUERY_SET,
+        ['<'] = PATH_SET | QUERY_SET,
+        ['>'] = PATH_SET | QUERY_SET,
+        ['^'] = PATH_SET,
+        ['`'] = PATH_SET,
+        ['{'] = PATH_SET,
+        ['}'] = PATH_SET,
+        ['\''] = QUERY_SET,
+    };
     static const char digits[] = "0123456789ABCDEF";
     size_t start = 0;
     for (size_t index = 0; index < text.size; index++) {
-        if (!may_stay(text, index, brackets)) {
-            const uint8_t byte = (uint8_t)text.bytes[index];
+        const uint8_t byte = (uint8_t)text.bytes[index];
+        if (byte <= ' ' || byte > '~' || (sets[byte] & set) != 0) {
             const char escape[] = {'%', digits[byte / 16], digits[byte % 16]};
             hf_buffer_append(out, (hf_span){text.bytes + start, index - start});
             hf_buffer_append(out, (hf_span){escape, sizeof escape});
             start = index + 1;
         }
     }
-    hf_buffer_append(out, (hf_span){text.bytes + start, text.size - start});
+    hf_buffer_append(out, after(text, start));
 }
 
-static hf_status read_reference(hf_span text, reference *read) {
-    const hf_span authority = find_authority(text);
-    const char *const authority_end = authority.bytes + authority.size;
-    /* Browsers end the authority at a backslash, and so would go to another host. */
-    if (memchr(authority.bytes, '\\', authority.size) != NULL) {
-        return HF_BAD_URL_HOST;
-    }
-    const char *const open = memchr(authority.bytes, '[', authority.size);
-    const char *const close = open ? memchr(open, ']', (size_t)(authority_end - open)) : NULL;
-    const char *const percent = close ? memchr(open, '%', (size_t)(close - open)) : NULL;
-    if (percent != NULL) {
-        read->zone = hf_span_between(percent + 1, close);
-        /* RFC 6874 writes the percent sign as "%25". People often do not. */
-        if (read->zone.size > 2 && memcmp(read->zone.bytes, "25", 2) == 0) {
-            read->zone = hf_span_between(percent + 3, close);
+/* Writes at most `text.size` bytes and a NUL. Returns false if one would be a control. */
+static bool decode(hf_span text, char *to) {
+    for (size_t index = 0; index < text.size; index++) {
+        uint8_t byte = (uint8_t)text.bytes[index];
+        if (byte == '%' && index + 2 < text.size && isxdigit((uint8_t)text.bytes[index + 1]) &&
+            isxdigit((uint8_t)text.bytes[index + 2])) {
+            const char digits[] = {text.bytes[index + 1], text.bytes[index + 2], '\0'};
+            byte = (uint8_t)strtoul(digits, NULL, 16);
+            index += 2;
         }
-        append_encoded(&read->text, hf_span_between(text.bytes, percent), true);
-    }
-    append_encoded(&read->text, hf_span_between(percent ? close : text.bytes, authority_end), true);
-    append_encoded(&read->text, hf_span_between(authority_end, text.bytes + text.size), false);
-    if (hf_buffer_reserve(&read->text, 0) == NULL) { /* Even empty text must not be NULL. */
-        return HF_NO_RESOURCES;
-    }
-    const char *const bytes = read->text.bytes;
-    const char *bad = NULL;
-    const int result = uriParseSingleUriExA(&read->uri, bytes, bytes + read->text.size, &bad);
-    if (result == URI_SUCCESS) {
-        return HF_OK;
-    }
-    read->uri = (UriUriA){0};
-    return result == URI_ERROR_MALLOC ? HF_NO_RESOURCES : HF_BAD_URL;
-}
-
-static void free_reference(reference *read) {
-    uriFreeUriMembersA(&read->uri);
-    hf_buffer_free(&read->text);
-}
-
-static hf_span span_of(UriTextRangeA range) {
-    return range.first != NULL ? hf_span_between(range.first, range.afterLast) : (hf_span){"", 0};
-}
-
-/* Appends the text with its escapes decoded, and a NUL that `size` does not count. Returns false if
- * the text holds a control. */
-static bool append_decoded(hf_buffer *out, hf_span text) {
-    const size_t start = out->size;
-    hf_buffer_append(out, text);
-    if (!hf_buffer_append(out, (hf_span){"", 1})) {
-        return true;
-    }
-    out->size = (size_t)(uriUnescapeInPlaceA(out->bytes + start) - out->bytes);
-    for (size_t index = start; index < out->size; index++) {
-        if ((uint8_t)out->bytes[index] < ' ' || out->bytes[index] == 0x7F) {
+        if (byte < ' ' || byte == 0x7F) {
             return false;
         }
+        *to++ = (char)byte;
     }
+    *to = '\0';
     return true;
-}
-
-static hf_status read_host(const UriUriA *uri, hf_span zone, char host[HF_HOST_SIZE],
-                           hf_address *address) {
-    const bool bracketed = uri->hostData.ip6 != NULL;
-    hf_buffer text = {0};
-    bool clean = append_decoded(&text, span_of(uri->hostText));
-    if (zone.size > 0) {
-        hf_buffer_append_text(&text, "%");
-        hf_buffer_append(&text, zone);
-        hf_buffer_append(&text, (hf_span){"", 1});
-    }
-    hf_status status = text.failed ? HF_NO_RESOURCES : hf_host_parse(text.bytes, host, address);
-    hf_buffer_free(&text);
-    /* IPv6 is only ever in brackets, however a name is escaped. */
-    clean = clean && uri->hostData.ipFuture.first == NULL;
-    if (status == HF_OK && (!clean || bracketed != (address->size == sizeof address->bytes))) {
-        status = HF_BAD_URL_HOST;
-    }
-    return status;
 }
 
 static uint16_t default_port(const hf_endpoint *endpoint) {
     return endpoint->secure ? 443 : 80;
-}
-
-static hf_status read_scheme_and_port(hf_span scheme, hf_span digits, hf_endpoint *endpoint) {
-    endpoint->secure = hf_is_named(scheme, "https");
-    if (!endpoint->secure && !hf_is_named(scheme, "http")) {
-        return HF_BAD_URL_SCHEME;
-    }
-    uint32_t port = default_port(endpoint);
-    if (digits.size > 0 && (!hf_read_decimal(digits, UINT16_MAX, &port) || port == 0)) {
-        return HF_BAD_URL_PORT;
-    }
-    endpoint->port = (uint16_t)port;
-    return HF_OK;
 }
 
 void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authority_form form) {
@@ -176,36 +119,114 @@ void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authori
     }
 }
 
-static void append_target(hf_buffer *out, const UriUriA *uri) {
-    for (const UriPathSegmentA *segment = uri->pathHead; segment != NULL; segment = segment->next) {
-        /* uriparser puts "/." before a path that starts with "//", which needs none after a host.
-         */
-        if (!hf_is_named(span_of(segment->text), ".")) {
+/* Takes what is between the brackets. */
+static hf_status read_ipv6(hf_span text, char host[HF_HOST_SIZE], hf_address *address) {
+    char spelling[HF_HOST_SIZE];
+    if (text.size >= sizeof spelling || !hf_is_word(text, ":.%-_") || !has(text, ':')) {
+        return HF_BAD_URL_HOST;
+    }
+    *(char *)mempcpy(spelling, text.bytes, text.size) = '\0';
+    /* RFC 6874 writes a zone's percent sign as "%25". People often do not. */
+    char *const zone = strchr(spelling, '%');
+    if (zone != NULL && strncmp(zone, "%25", 3) == 0 && zone[3] != '\0') {
+        memmove(zone + 1, zone + 3, strlen(zone + 3) + 1);
+    }
+    return hf_host_parse(spelling, host, address);
+}
+
+static hf_status read_host(hf_span text, char host[HF_HOST_SIZE], hf_address *address) {
+    if (text.size >= 2 && text.bytes[0] == '[' && text.bytes[text.size - 1] == ']') {
+        return read_ipv6((hf_span){text.bytes + 1, text.size - 2}, host, address);
+    }
+    char spelling[HF_LONGEST_WRITTEN_HOST + 1];
+    /* IPv6 is only ever in brackets, however a name is escaped. */
+    if (text.size > HF_LONGEST_WRITTEN_HOST || !decode(text, spelling) || strchr(spelling, ':')) {
+        return HF_BAD_URL_HOST;
+    }
+    return hf_host_parse(spelling, host, address);
+}
+
+static hf_status read_authority(hf_span text, char host[HF_HOST_SIZE], url_parts *parts) {
+    const char *const at = memrchr(text.bytes, '@', text.size);
+    if (at != NULL) {
+        parts->user_info = hf_span_between(text.bytes, at);
+        text = after(text, parts->user_info.size + 1);
+    }
+    hf_span name = {text.bytes, 0};
+    for (bool bracketed = false; name.size < text.size; name.size++) {
+        const char byte = text.bytes[name.size];
+        if (byte == ':' && !bracketed) {
+            break;
+        }
+        bracketed = byte == '[' || (bracketed && byte != ']');
+    }
+    uint32_t port = default_port(&parts->endpoint);
+    if (name.size + 1 < text.size &&
+        (!hf_read_decimal(after(text, name.size + 1), UINT16_MAX, &port) || port == 0)) {
+        return HF_BAD_URL_PORT;
+    }
+    parts->endpoint.port = (uint16_t)port;
+    parts->endpoint.host = host;
+    return read_host(name, host, &parts->endpoint.address);
+}
+
+/* 1 for ".", 2 for "..", with any dot as "%2e"; otherwise 0. */
+static size_t count_dots(hf_span segment) {
+    size_t dots = 0;
+    for (; segment.size > 0; dots++) {
+        const bool plain = segment.bytes[0] == '.';
+        if (dots == 2 || (!plain && (segment.size < 3 || segment.bytes[0] != '%' ||
+                                     !hf_is_named((hf_span){segment.bytes, 3}, "%2e")))) {
+            return 0;
+        }
+        segment = after(segment, plain ? 1 : 3);
+    }
+    return dots;
+}
+
+static void append_target(hf_buffer *out, const url_parts *parts) {
+    const size_t root = out->size;
+    hf_buffer_append(out, parts->directory);
+    for (hf_span rest = parts->path;; rest = after(rest, 1)) {
+        const hf_span segment = take_segment(&rest);
+        const size_t dots = count_dots(segment);
+        if (dots == 0) {
             hf_buffer_append_text(out, "/");
-            hf_buffer_append(out, span_of(segment->text));
+            append_encoded(out, segment, PATH_SET);
+        } else if (dots == 2) {
+            const char *const slash = memrchr(out->bytes + root, '/', out->size - root);
+            out->size = slash != NULL ? (size_t)(slash - out->bytes) : root;
+        }
+        if (rest.size == 0) {
+            hf_buffer_append_text(out, dots > 0 ? "/" : "");
+            break;
         }
     }
-    if (uri->query.first != NULL) {
-        hf_buffer_append_text(out, "?");
-        hf_buffer_append(out, span_of(uri->query));
+    append_encoded(out, parts->query, QUERY_SET);
+}
+
+/* Returns false if Basic cannot carry them: for a control, or a colon in the user (RFC 7617). */
+static bool append_credentials(hf_buffer *out, hf_span password) {
+    const hf_span user = hf_take_until(&password, ':');
+    if (user.size + password.size == 0) {
+        return true;
     }
+    char *const pair = hf_buffer_reserve(out, user.size + password.size + sizeof ":");
+    if (pair == NULL) {
+        return true;
+    }
+    if (!decode(user, pair) || strchr(pair, ':') != NULL ||
+        !decode(password, stpcpy(pair + strlen(pair), ":"))) {
+        return false;
+    }
+    out->size += strlen(pair);
+    return true;
 }
 
-/* RFC 7617 section 2: the server would take what follows it for the password. */
-static bool user_has_colon(hf_span user_info) {
-    const hf_span user = hf_take_until(&user_info, ':');
-    return memmem(user.bytes, user.size, "%3A", 3) || memmem(user.bytes, user.size, "%3a", 3);
-}
-
-static bool append_credentials(hf_buffer *out, hf_span user_info) {
-    const bool clean = append_decoded(out, user_info) && !user_has_colon(user_info);
-    hf_buffer_append_text(out, memchr(user_info.bytes, ':', user_info.size) == NULL ? ":" : "");
-    return clean;
-}
-
-static hf_status assemble(const hf_endpoint *endpoint, hf_span target, hf_span user_info,
-                          hf_url **url) {
-    const size_t usual_size = sizeof(hf_url) + sizeof "https://" + target.size +
+static hf_status assemble(const url_parts *parts, hf_url **url) {
+    const hf_endpoint *const endpoint = &parts->endpoint;
+    const size_t usual_size = sizeof(hf_url) + sizeof "https://" + parts->directory.size +
+                              parts->path.size + parts->query.size +
                               3 * (strlen(endpoint->host) + sizeof ":65535");
     hf_buffer out = {0};
     if (hf_buffer_reserve(&out, usual_size) == NULL) {
@@ -215,15 +236,14 @@ static hf_status assemble(const hf_endpoint *endpoint, hf_span target, hf_span u
     hf_buffer_append_text(&out, endpoint->secure ? "https://" : "http://");
     hf_append_authority(&out, endpoint, HF_AUTHORITY_WITH_ZONE);
     const size_t target_at = out.size;
-    hf_buffer_append_text(&out, starts_with(target, '/') ? "" : "/");
-    append_encoded(&out, target, false);
+    append_target(&out, parts);
     hf_buffer_append(&out, (hf_span){"", 1});
     const size_t host_at = out.size;
     hf_buffer_append(&out, (hf_span){endpoint->host, strlen(endpoint->host) + 1});
     const size_t authority_at = out.size;
     hf_append_authority(&out, endpoint, HF_AUTHORITY_PLAIN);
     const size_t credentials_at = out.size;
-    const bool clean = user_info.size == 0 || append_credentials(&out, user_info);
+    const bool clean = append_credentials(&out, parts->user_info);
     if (out.failed || !clean) {
         hf_buffer_free(&out);
         return clean ? HF_NO_RESOURCES : HF_BAD_CREDENTIALS;
@@ -241,91 +261,79 @@ static hf_status assemble(const hf_endpoint *endpoint, hf_span target, hf_span u
     return HF_OK;
 }
 
-/* Resolving a URL against itself only removes its dot segments. */
-static hf_status resolve(const reference *given, const reference *base, hf_url **url) {
-    UriUriA uri;
-    const int result = uriAddBaseUriA(&uri, &given->uri, &base->uri);
-    if (result != URI_SUCCESS) {
-        return result == URI_ERROR_MALLOC ? HF_NO_RESOURCES : HF_BAD_URL_SCHEME;
+/* Takes "SCHEME:" if that is how the text starts. Otherwise the scheme is empty. */
+static hf_span take_scheme(hf_span *text) {
+    hf_span scheme = {text->bytes, 0};
+    while (scheme.size < text->size && hf_is_word_byte(text->bytes[scheme.size], "+-.")) {
+        scheme.size++;
     }
-    char host[HF_HOST_SIZE];
-    hf_endpoint endpoint = {.host = host};
-    const hf_span zone = given->uri.hostText.first != NULL ? given->zone : base->zone;
-    hf_status status = read_scheme_and_port(span_of(uri.scheme), span_of(uri.portText), &endpoint);
-    if (status == HF_OK) {
-        status = read_host(&uri, zone, host, &endpoint.address);
+    if (scheme.size == text->size || text->bytes[scheme.size] != ':' ||
+        hf_lower(text->bytes[0]) < 'a') {
+        return hf_string("");
     }
-    if (status == HF_OK) {
-        hf_buffer target = {0};
-        append_target(&target, &uri);
-        const hf_span user_info = given == base ? span_of(uri.userInfo) : hf_string("");
-        status = target.failed ? HF_NO_RESOURCES
-                               : assemble(&endpoint, hf_buffer_span(&target), user_info, url);
-        hf_buffer_free(&target);
-    }
-    uriFreeUriMembersA(&uri);
-    return status;
+    *text = after(*text, scheme.size + 1);
+    return scheme;
 }
 
-static hf_status parse_any(hf_span text, const hf_url *base, hf_url **url) {
-    reference given = {0};
-    reference based = {0};
-    hf_status status = read_reference(text, &given);
-    if (status == HF_OK && base != NULL) {
-        status = read_reference(hf_string(base->text), &based);
+/* Adds what a reference with a relative path, or none, takes from its base. */
+static void inherit_path(const hf_url *base, url_parts *parts) {
+    hf_span path = base->target;
+    const hf_span query = take_query(&path);
+    parts->directory = hf_span_between(path.bytes, memrchr(path.bytes, '/', path.size));
+    if (parts->path.size == 0) {
+        parts->path = after(path, parts->directory.size + 1);
+        parts->query = parts->query.size > 0 ? parts->query : query;
     }
-    if (status == HF_OK) {
-        status = resolve(&given, base != NULL ? &based : &given, url);
-    }
-    free_reference(&given);
-    free_reference(&based);
-    return status;
 }
 
-/* Whether what precedes a URL's path is a good "SCHEME://HOST[:PORT]", with nothing to decode. */
-static bool read_plain_origin(hf_span text, char host[HF_HOST_SIZE], hf_endpoint *endpoint) {
-    const hf_span scheme = hf_take_until(&text, ':');
-    if (text.size < 2 || memcmp(text.bytes, "//", 2) != 0) {
-        return false;
-    }
-    text = (hf_span){text.bytes + 2, text.size - 2};
-    const hf_span name = hf_take_until(&text, ':');
-    if (name.size >= HF_HOST_SIZE || !hf_is_word(name, ".-_")) {
-        return false;
-    }
-    char spelling[HF_HOST_SIZE];
-    *(char *)mempcpy(spelling, name.bytes, name.size) = '\0';
-    return read_scheme_and_port(scheme, text, endpoint) == HF_OK &&
-           hf_host_parse(spelling, host, &endpoint->address) == HF_OK;
-}
-
-static bool may_have_dot_segment(hf_span target) {
-    const char *const end = target.bytes + target.size;
-    for (const char *dot = target.bytes; (dot = memchr(dot, '.', (size_t)(end - dot))); dot++) {
-        if (dot > target.bytes && dot[-1] == '/') {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Most URLs need only be cut in two, which spares uriparser's allocations for each segment. Every
- * refusal is left to it, and the fuzzer checks that both ways agree. */
 static hf_status parse(hf_span text, const hf_url *base, hf_url **url) {
-    const hf_span authority = find_authority(text);
-    const hf_span origin = hf_span_between(text.bytes, authority.bytes + authority.size);
-    const hf_span target = {text.bytes + origin.size, text.size - origin.size};
-    if (may_have_dot_segment(target)) {
-        return parse_any(text, base, url);
+    url_parts parts = {.query = take_query(&text)};
+    const hf_span scheme = take_scheme(&text);
+    const bool inherited = scheme.size == 0 && base != NULL;
+    parts.endpoint.secure = inherited ? base->endpoint.secure : hf_is_named(scheme, "https");
+    if (!inherited && !parts.endpoint.secure && !hf_is_named(scheme, "http")) {
+        return HF_BAD_URL_SCHEME;
     }
-    if (base != NULL && origin.size == 0 && starts_with(target, '/')) {
-        return assemble(&base->endpoint, target, hf_string(""), url);
+    size_t slashes = 0;
+    while (slashes < text.size && is_slash(text.bytes[slashes])) {
+        slashes++;
+    }
+    hf_span rest = after(text, slashes);
+    if (base != NULL && base->endpoint.secure == parts.endpoint.secure && slashes < 2) {
+        parts.endpoint = base->endpoint;
+        parts.path = rest;
+        if (slashes == 0) {
+            inherit_path(base, &parts);
+        }
+        return assemble(&parts, url);
+    }
+    const hf_span authority = take_segment(&rest);
+    parts.path = after(rest, rest.size > 0);
+    /* A caller's own parser may not take it for a slash, and so may have vetted another host. */
+    if (base == NULL && has(hf_span_between(text.bytes, parts.path.bytes), '\\')) {
+        return HF_BAD_URL;
     }
     char host[HF_HOST_SIZE];
-    hf_endpoint endpoint = {.host = host};
-    return read_plain_origin(origin, host, &endpoint)
-               ? assemble(&endpoint, target, hf_string(""), url)
-               : parse_any(text, base, url);
+    const hf_status status = read_authority(authority, host, &parts);
+    parts.user_info.size = base == NULL ? parts.user_info.size : 0;
+    return status == HF_OK ? assemble(&parts, url) : status;
+}
+
+/* Drops spaces and controls from the ends, and tabs from anywhere, which takes a copy. */
+static hf_span tidied(hf_span text, hf_buffer *copy) {
+    while (text.size > 0 && (uint8_t)text.bytes[0] <= ' ') {
+        text = after(text, 1);
+    }
+    while (text.size > 0 && (uint8_t)text.bytes[text.size - 1] <= ' ') {
+        text.size--;
+    }
+    if (!has(text, '\t')) {
+        return text;
+    }
+    for (const char *byte = text.bytes; byte < text.bytes + text.size; byte++) {
+        hf_buffer_append(copy, (hf_span){byte, *byte != '\t'});
+    }
+    return hf_buffer_span(copy);
 }
 
 hf_status hf_url_parse(hf_span text, const hf_url *base, hf_url **url) {
@@ -333,11 +341,14 @@ hf_status hf_url_parse(hf_span text, const hf_url *base, hf_url **url) {
         return HF_URL_TOO_LONG;
     }
     text.bytes = text.size > 0 ? text.bytes : "";
-    if (memchr(text.bytes, '\r', text.size) || memchr(text.bytes, '\n', text.size) ||
-        memchr(text.bytes, '\0', text.size)) {
+    if (has(text, '\r') || has(text, '\n') || has(text, '\0')) {
         return HF_BAD_URL;
     }
-    const hf_status status = parse(hf_take_until(&text, '#'), base, url);
+    hf_buffer copy = {0};
+    text = tidied(text, &copy);
+    const hf_status status =
+        copy.failed ? HF_NO_RESOURCES : parse(hf_take_until(&text, '#'), base, url);
+    hf_buffer_free(&copy);
     /* Or each of a chain of relative references could add its length to the last. */
     if (status == HF_OK && base != NULL && strlen((*url)->text) > LONGEST_URL) {
         hf_deallocate(*url);

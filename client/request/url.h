@@ -23,7 +23,8 @@ typedef struct hf_url {
     size_t allocated;
 } hf_url;
 
-/* With a `base`, the text may be relative, and credentials in it are dropped. */
+/* With a `base`, the text is a Location: it may be relative, a backslash before its path is a
+ * slash, and credentials in it are dropped. */
 hf_status hf_url_parse(hf_span text, const hf_url *base, hf_url **url);
 
 hf_url *hf_url_copy(const hf_url *url);

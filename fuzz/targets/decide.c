@@ -116,6 +116,9 @@ static void check_next_request(const hf_message *next) {
     sim_read_request(&read, hf_buffer_span(&wire));
     const bool home = sim_equal(sim_span(&read.host), hf_string("a.test"));
     SIM_REQUIRE("location", read.state == SIM_READ_WHOLE && next->url->endpoint.secure);
+    SIM_REQUIRE("location", sim_equal(sim_span(&read.target), next->url->target));
+    SIM_REQUIRE("credentials", home == (strcmp(next->url->endpoint.host, "a.test") == 0 &&
+                                        next->url->endpoint.port == 443));
     SIM_REQUIRE("location", value_count == 1 || strcmp(values[0], values[1]) == 0);
     SIM_REQUIRE("credentials",
                 sim_equal(sim_span(&read.fields),
@@ -123,6 +126,11 @@ static void check_next_request(const hf_message *next) {
                                          : "")));
     sim_free_request(&read);
     hf_buffer_free(&wire);
+}
+
+// One slash of either kind starts a path, whatever follows. Two start a host.
+static bool is_absolute_path(const char *location) {
+    return strspn(location, "/\\\t") == 1 && location[0] != '\t' && strchr(location, '\r') == NULL;
 }
 
 static void check_location(void) {
@@ -138,6 +146,10 @@ static void check_location(void) {
                 hf_plan_redirect(request->message, &reply, &HF_CALL_OPTIONS(.max_redirects = 1),
                                  &unfollowed, &next) == HF_OK);
     SIM_REQUIRE("location", (next != NULL) == (unfollowed == HF_UNFOLLOWED_NONE));
+    if (value_count == 1 && is_absolute_path(values[0])) {
+        SIM_REQUIRE("location", next != NULL && hf_same_endpoint(&next->url->endpoint,
+                                                                 &request->message->url->endpoint));
+    }
     if (next != NULL) {
         check_next_request(next);
     }

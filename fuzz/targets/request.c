@@ -190,12 +190,29 @@ static void set_method(void) {
     }
 }
 
+// CR, LF, NUL, or a backslash that no slash, "?" or "#" parts from the host.
+static bool is_unsound_url(hf_span url) {
+    bool in_host = false;
+    bool past_host = false;
+    bool past_scheme = false;
+    for (size_t index = 0; index < url.size; index++) {
+        const char byte = url.bytes[index];
+        if (byte == '\r' || byte == '\n' || byte == '\0' || (byte == '\\' && !past_host)) {
+            return true;
+        }
+        past_host = past_host || (in_host && strchr("/?#", byte) != NULL);
+        in_host = in_host || (past_scheme && byte != '/' && byte != '\t');
+        past_scheme = past_scheme || byte == ':';
+    }
+    return false;
+}
+
 static void set_url(void) {
     static const char *const urls[] = {"https://[::1]:443/?a b#c",
-                                       "http://u:p%20@b.test:81/%7e/../x"};
+                                       "http:///u:p%20@b.test:81/%7e\\..\t/x?[|]"};
     const bool known = sim_choose_byte(&choices) % 2;
     const hf_span url = known ? hf_string(SIM_CHOOSE(&choices, urls)) : sim_choose_bytes(&choices);
-    if (accepted(hf_request_set_url(current->request, url), known, false)) {
+    if (accepted(hf_request_set_url(current->request, url), known, is_unsound_url(url))) {
         current->model.url = url;
     }
 }

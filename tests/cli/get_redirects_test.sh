@@ -8,6 +8,7 @@ location = /a/one { return 301 two; }
 location = /a/two { return 302 ../hello; }
 location = /loop { return 302 /loop; }
 location = /to { return 302 $arg_url; }
+location = /own { if ($args != "tag[]=1&font=a|b") { return 301 "/own?tag[]=1&font=a|b"; } return 200 own; }
 location = /keep { return 307 /upload/kept; }
 location = /key { return 200 "key=$http_x_api_key authorization=$http_authorization"; }'
 . tests/cli/get_support.sh
@@ -118,6 +119,34 @@ serve "$(redirect 302 "$nginx/key")"
 get 0 "$@" -A me "$nginx/to?url=$scripted/"
 is head "$(printf 'GET / HTTP/1.1\nHost: %s\nUser-Agent: me\nAccept: */*' "$scripted_host")"
 is out 'key= authorization='
+
+title='URLs are read as browsers read them'
+get 0 "$nginx/own"
+is out own
+reported '[.redirects, .final_url]' "[1,\"$nginx/own?tag[]=1&font=a|b\"]"
+port=${scripted_host#*:}
+while read -r location target host; do
+    serve "$pear"
+    serve_once "$(redirect 302 "$location")"
+    get 0 --resolve "xn--n3h.test:$port:127.0.0.1" "$scripted/a/b"
+    same "$(head -n 2 head)" "$(printf 'GET %s HTTP/1.1\nHost: %s' "$target" "$host:$port")"
+done <<END
+/docs\\\\page /docs/page 127.0.0.1
+http:///$scripted_host/docs /docs 127.0.0.1
+http:docs? /a/docs? 127.0.0.1
+%2e%2E/\\0351\\tx\\0040y% /%E9x%20y% 127.0.0.1
+//☃.test:$port / xn--n3h.test
+END
+serve "$(redirect 302 "$nginx\\\\@$scripted_host/../key")"
+get 0 -v "$@" "$scripted"
+is out 'key= authorization='
+for start in http:/// http:/ http: "$(printf 'http:/\t/')"; do
+    get 0 -v "${start}me:secret@127.0.0.1:$NGINX_PORT/key"
+    is out 'key= authorization=Basic bWU6c2VjcmV0'
+    lacks report secret
+    lacks err secret
+done
+fails invalid-request "$nginx\\@$scripted_host/"
 
 title='retries'
 busy='HTTP/1.1 503 Busy\r\nConnection: close\r\nContent-Length: 4\r\n\r\nbusy'

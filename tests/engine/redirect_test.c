@@ -44,7 +44,11 @@ static const struct {
     {MOVED(302, "../../d#part"), "http://b.test/d"},
     {MOVED(302, "?r"), "http://b.test/b/c?r"},
     {MOVED(302, "//c.test:81"), "http://c.test:81/"},
-    {MOVED(302, "/a b/\xC3\xA9%20%?\""), "http://b.test/a%20b/%C3%A9%20%25?%22"},
+    {MOVED(302, "/a b/\xC3\xA9%20%?\""), "http://b.test/a%20b/%C3%A9%20%?%22"},
+    {MOVED(302, "/docs\\page?tag[]=1&font=a|b"), "http://b.test/docs/page?tag[]=1&font=a|b"},
+    {MOVED(302, "http:///c.test/docs"), "http://c.test/docs"},
+    {MOVED(302, "http://c.test\\@b.test/"), "http://c.test/@b.test/"},
+    {MOVED(302, "/\xE9\t\xFF"), "http://b.test/%E9%FF"},
     {MOVED(302, "/same\r\nlocation: /same"), "http://b.test/same"},
 };
 
@@ -64,7 +68,7 @@ static const struct {
     {MOVED(301, "/a\r\nLocation: /b"), HF_UNFOLLOWED_CONFLICTING_LOCATIONS},
     {MOVED(301, "ftp://a.test/"), HF_UNFOLLOWED_BAD_LOCATION},
     {MOVED(301, "file:///a"), HF_UNFOLLOWED_BAD_LOCATION},
-    {MOVED(301, "https://a.test\\@b.test/"), HF_UNFOLLOWED_BAD_LOCATION},
+    {MOVED(301, "https://a.test%5C.b.test/"), HF_UNFOLLOWED_BAD_LOCATION},
     {MOVED(301, "http://a.test/"), HF_UNFOLLOWED_DOWNGRADE},
     {MOVED(307, "/"), HF_UNFOLLOWED_BODY_NOT_REPLAYABLE},
 };

@@ -37,7 +37,7 @@ use_libraries() (
 
     gcc -static "$2/parse.c" $(pkg-config --static --cflags --libs hardframe) -o static-parse
     run_parse ./static-parse
-    # Debian has no archive of BoringSSL or uriparser, so only our own libraries are static here.
+    # Debian has no archive of BoringSSL, so only our own libraries are static here.
     flags=$(pkg-config --static --cflags --libs hardframe-client |
         sed -E 's/-l(hardframe[-a-z]*)/-l:lib\1.a/g')
     # shellcheck disable=SC2086
