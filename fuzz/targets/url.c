@@ -224,7 +224,6 @@ static void check_short_memory(hf_span text, const hf_url *whole) {
 }
 
 // In a short input, "\0LONG" repeats the three bytes before it until the text is near the limit.
-// limit.
 static hf_span stretched(hf_span input) {
     static const char mark[] = {'\0', 'L', 'O', 'N', 'G'};
     static char text[LONGEST_URL + 16];
