@@ -3,10 +3,12 @@
 #include "client/base/tasks.h"
 #include "client/base/text.h"
 
+#include <locale.h>
 #include <time.h>
 
 enum {
     LONGEST_BACK_OFF_MS = 10000,
+    FIRST_YEAR = 1900, /* Of a struct tm. */
 };
 
 bool hf_is_transient_status(unsigned status) {
@@ -30,31 +32,36 @@ uint64_t hf_retry_delay_ms(const hf_call_options *options, uint32_t retries_so_f
     return asked > back_off ? asked : back_off;
 }
 
-static bool read_part(hf_span date, size_t offset, size_t size, uint32_t largest, int *part) {
-    uint32_t number = 0;
-    const bool good = hf_read_decimal((hf_span){date.bytes + offset, size}, largest, &number);
-    *part = (int)number;
-    return good;
+/* The latest year that ends in these two digits and is at most 50 years ahead. */
+static int whole_year(int digits, time_t now) {
+    struct tm today = {0};
+    gmtime_r(&now, &today);
+    const int64_t latest = (int64_t)today.tm_year + FIRST_YEAR + 50;
+    return (int)(latest - (latest - digits) % 100);
 }
 
-/* RFC 9110 section 5.6.7. Not strptime, whose month names follow the locale. */
-static bool read_date(hf_span date, int64_t *seconds) {
-    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    if (date.size != strlen("Sun, 06 Nov 1994 08:49:37 GMT") ||
-        memcmp(date.bytes + 25, " GMT", 4) != 0) {
+/* The three forms of RFC 9110 section 5.6.7. */
+static bool read_date(hf_span date, int64_t now, int64_t *seconds) {
+    static const char *const forms[] = {"%a, %d %b %Y %T GMT", "%a, %d-%b-%Y %T GMT",
+                                        "%a %b %d %T %Y"};
+    char text[sizeof "Wednesday, 09-Nov-1994 08:49:37 GMT"] = "";
+    const locale_t plain = date.size < sizeof text ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    if (plain == NULL) {
         return false;
     }
+    memcpy(text, date.bytes, date.size);
     struct tm parts = {0};
-    while (parts.tm_mon < 12 && memcmp(months + (size_t)parts.tm_mon * 3, date.bytes + 8, 3) != 0) {
-        parts.tm_mon++;
+    bool read = false;
+    for (size_t form = 0; form < sizeof forms / sizeof *forms && !read; form++) {
+        read = strptime_l(text, forms[form], &parts, plain) == text + date.size;
     }
-    if (parts.tm_mon == 12 || !read_part(date, 5, 2, 31, &parts.tm_mday) ||
-        !read_part(date, 12, 4, 9999, &parts.tm_year) ||
-        !read_part(date, 17, 2, 23, &parts.tm_hour) || !read_part(date, 20, 2, 59, &parts.tm_min) ||
-        !read_part(date, 23, 2, 60, &parts.tm_sec)) {
+    freelocale(plain);
+    if (!read) {
         return false;
     }
-    parts.tm_year -= 1900;
+    if (parts.tm_year + FIRST_YEAR < 100) {
+        parts.tm_year = whole_year(parts.tm_year + FIRST_YEAR, (time_t)now) - FIRST_YEAR;
+    }
     *seconds = timegm(&parts);
     return true;
 }
@@ -70,9 +77,9 @@ uint32_t hf_retry_after(const hf_section *head, int64_t now) {
         return hf_read_decimal(value, UINT32_MAX, &seconds) ? seconds : UINT32_MAX;
     }
     /* The server's own Date is the better "now": its clock may differ from ours. */
-    read_date(hf_field_value(head, hf_field_named(head, "Date", NULL)), &now);
+    read_date(hf_field_value(head, hf_field_named(head, "Date", NULL)), now, &now);
     int64_t then = 0;
-    return read_date(value, &then) && then > now
+    return read_date(value, now, &then) && then > now
                ? (uint32_t)hf_least((uint64_t)then - (uint64_t)now, UINT32_MAX)
                : 0;
 }

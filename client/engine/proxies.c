@@ -41,12 +41,18 @@ static const char *setting(const hf_client_options *options, const char *given,
     return given != NULL ? given : "";
 }
 
+static const char *proxy_setting(const hf_client_options *options, const char *given,
+                                 const char *variable, const char *other_variable) {
+    const char *const own = setting(options, given, variable, other_variable);
+    return *own != '\0' ? own : setting(options, given, "all_proxy", "ALL_PROXY");
+}
+
 hf_status hf_proxies_open(hf_client *client, const hf_client_options *options) {
     hf_proxies *const proxies = &client->proxies;
     /* Never HTTP_PROXY: under CGI, a request's Proxy field sets it. */
     const char *const urls[] = {
-        setting(options, options->http_proxy, "http_proxy", "http_proxy"),
-        setting(options, options->https_proxy, "https_proxy", "HTTPS_PROXY")};
+        proxy_setting(options, options->http_proxy, "http_proxy", "http_proxy"),
+        proxy_setting(options, options->https_proxy, "https_proxy", "HTTPS_PROXY")};
     for (size_t secure = 0; secure < 2; secure++) {
         const hf_status status =
             *urls[secure] != '\0'

@@ -137,6 +137,10 @@ static const struct {
     {"HTTP_PROXY", "http://a.test/", true, 80},
     {"https_proxy", "https://a.test/", true, SIM_PROXY_PORT},
     {"HTTPS_PROXY", "https://a.test/", true, SIM_PROXY_PORT},
+    {"all_proxy", "http://a.test/", false, 80},
+    {"all_proxy", "http://a.test/", true, SIM_PROXY_PORT},
+    {"all_proxy", "http://c.test/", true, 80},
+    {"ALL_PROXY", "https://a.test/", true, SIM_PROXY_PORT},
 };
 
 START_TEST(the_environment_counts_only_when_asked) {

@@ -147,6 +147,15 @@ static const struct {
     {BUSY(DATED "Thu, 29 Feb 2024 00:00:02 GMT"), 0, 4000},
     {BUSY(DATED "Wed, 28 Feb 2024 23:59:57 GMT"), 0, 0},
     {BUSY(DATED "Thu, 29 Feb 2024 00:00:02 CET"), 0, 0},
+    {BUSY(DATED "Thursday, 29-Feb-24 00:00:02 GMT"), 0, 4000},
+    {BUSY(DATED "Thu Feb 29 00:00:02 2024"), 0, 4000},
+    {BUSY(DATED "Thu Feb 29 00:00:02 2024 CET"), 0, 0},
+    {BUSY(DATED "Monday, 01-Jan-74 00:00:00 GMT"), 0, 10000},
+    {BUSY(DATED "Wednesday, 01-Jan-75 00:00:00 GMT"), 0, 0},
+    {BUSY("Date: Friday, 01-Mar-24 00:00:00 GMT\r\nRetry-After: Fri Mar  1 00:00:03 2024"), 0,
+     3000},
+    {BUSY("Date: Thu Dec 31 23:59:59 2099\r\nRetry-After: Friday, 01-Jan-00 00:00:01 GMT"), 0,
+     2000},
 };
 
 START_TEST(retry_after_is_obeyed_up_to_its_cap) {
