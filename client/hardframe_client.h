@@ -232,6 +232,8 @@ typedef struct hf_reply {
     hf_span body; /* Empty if streamed, or after a failure. */
     /* After a 101 to a request with an Upgrade field: the connection, yours to close. */
     hf_stream *stream;
+    /* With `decompress`: bytes that followed the whole compressed stream, and were left out. */
+    uint64_t ignored_bytes;
 } hf_reply;
 
 /* A copy of a reply and all that it points to; or NULL if memory is short. */

@@ -10,6 +10,8 @@
 enum {
     GZIP_WINDOW = 16 + MAX_WBITS,
     RAW_WINDOW = -MAX_WBITS,
+    GZIP_FIRST_BYTE = 0x1F,
+    GZIP_MAGIC_SIZE = 2,
 };
 
 struct hf_decoder {
@@ -20,6 +22,8 @@ struct hf_decoder {
     uint8_t start_used;
     bool initialised;
     bool ended; /* At the end of a stream. */
+    bool later_member;
+    uint64_t ignored;
 };
 
 hf_coding hf_coding_of(const hf_section *head) {
@@ -27,7 +31,7 @@ hf_coding hf_coding_of(const hf_section *head) {
     for (const hf_field *field = NULL; (field = hf_field_named(head, "Content-Encoding", field));) {
         for (hf_span list = hf_field_value(head, field); list.size > 0;) {
             const hf_span name = hf_trimmed(hf_take_until(&list, ','));
-            if (name.size == 0 || hf_is_named(name, "identity")) {
+            if (name.size == 0 || hf_is_named(name, "identity") || hf_is_named(name, "none")) {
                 continue;
             }
             const bool gzip = hf_is_named(name, "gzip") || hf_is_named(name, "x-gzip");
@@ -77,19 +81,40 @@ static int window_for(const hf_decoder *decoder) {
     return wrapped ? MAX_WBITS : RAW_WINDOW;
 }
 
+/* RFC 1952 section 2.2: gzip members may follow each other. Anything else is only counted. */
+static int pass_end(hf_decoder *decoder) {
+    z_stream *const stream = &decoder->stream;
+    if (decoder->coding == HF_CODING_GZIP && decoder->ignored == 0 &&
+        stream->next_in[0] == GZIP_FIRST_BYTE) {
+        decoder->ended = false;
+        decoder->later_member = true;
+        return inflateReset(stream);
+    }
+    decoder->ignored += stream->avail_in;
+    stream->next_in += stream->avail_in;
+    stream->avail_in = 0;
+    return Z_OK;
+}
+
+static int inflate_member(hf_decoder *decoder) {
+    const int result = inflate(&decoder->stream, Z_NO_FLUSH);
+    const bool no_member = result == Z_DATA_ERROR && decoder->later_member &&
+                           decoder->stream.total_in == GZIP_MAGIC_SIZE;
+    decoder->ignored = no_member ? GZIP_MAGIC_SIZE : 0;
+    decoder->ended = result == Z_STREAM_END || no_member;
+    return decoder->ended ? Z_OK : result;
+}
+
 static hf_decoded inflate_some(hf_decoder *decoder, hf_span *input) {
     z_stream *const stream = &decoder->stream;
     stream->next_in = (const uint8_t *)input->bytes;
     stream->avail_in = (unsigned)hf_least(input->size, UINT32_MAX);
+    const unsigned room = stream->avail_out;
     int result = Z_OK;
-    while (result == Z_OK && stream->avail_out > 0 && !(decoder->ended && stream->avail_in == 0)) {
-        /* RFC 1952 section 2.2: gzip members may follow each other. Nothing may follow deflate. */
-        if (decoder->ended && (decoder->coding != HF_CODING_GZIP || inflateReset(stream) != Z_OK)) {
-            return HF_DECODED_CORRUPT;
-        }
-        result = inflate(stream, Z_NO_FLUSH);
-        decoder->ended = result == Z_STREAM_END;
-        result = decoder->ended ? Z_OK : result;
+    /* A whole stream is handed over before what follows it can fail. */
+    while (result == Z_OK && stream->avail_out > 0 &&
+           !(decoder->ended && (stream->avail_in == 0 || stream->avail_out < room))) {
+        result = decoder->ended ? pass_end(decoder) : inflate_member(decoder);
     }
     *input = hf_span_between((const char *)stream->next_in, input->bytes + input->size);
     if (result != Z_OK && result != Z_BUF_ERROR) {
@@ -129,6 +154,11 @@ hf_decoded hf_decode(hf_decoder *decoder, hf_span *input, char *output, size_t c
     return decoded;
 }
 
+uint64_t hf_decoder_ignored(const hf_decoder *decoder) {
+    return decoder->ignored;
+}
+
 bool hf_decoder_may_end(const hf_decoder *decoder) {
-    return decoder->start_size == 0 || decoder->ended;
+    return decoder->start_size == 0 ||
+           (decoder->ended && (decoder->ignored == 0 || window_for(decoder) != RAW_WINDOW));
 }

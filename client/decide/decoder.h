@@ -30,7 +30,12 @@ void hf_decoder_free(hf_decoder *decoder);
 hf_decoded hf_decode(hf_decoder *decoder, hf_span *input, char *output, size_t capacity,
                      size_t *size);
 
-/* Whether the input may end here: it was empty, or its last stream is whole. */
+/* How many bytes have followed the last stream without starting another. */
+uint64_t hf_decoder_ignored(const hf_decoder *decoder);
+
+/* Whether the input may end here: it was empty, or its last stream is whole. Only a checksum shows
+ * that, if bytes follow: text that is wrongly called deflate often starts with a short raw stream.
+ */
 bool hf_decoder_may_end(const hf_decoder *decoder);
 
 #endif

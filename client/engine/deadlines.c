@@ -31,8 +31,6 @@ void hf_enforce_deadlines(hf_call_state *call) {
         hf_schedule_by(&client->tasks, &call->task, hf_least(start, hf_least(total, stage)));
         return;
     }
-    /* An early answer does not make up for an upload that we cut short ourselves. */
-    call->answered &= call->drain_until != 0;
     if (client->now >= total) {
         hf_call_fail(call, (hf_failure){.kind = HF_ERROR_TIMEOUT_TOTAL},
                      "not done after %" PRIu32 " ms, while %s", call->options.total_timeout_ms,

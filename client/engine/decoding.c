@@ -63,9 +63,16 @@ void hf_decoding_step(hf_call_state *call) {
 
 bool hf_decoding_ends(hf_call_state *call) {
     const hf_decoder *const decoder = call->exchange->decoder;
-    if (decoder != NULL && !call->answered && !hf_decoder_may_end(decoder)) {
-        fail(call, "the compressed data is cut short");
+    if (decoder == NULL || call->exchange->discarding) {
+        return true;
+    }
+    const uint64_t ignored = hf_decoder_ignored(decoder);
+    if (!hf_decoder_may_end(decoder)) {
+        fail(call, ignored > 0 ? "bytes follow a deflate stream that has no checksum to show that "
+                                 "it is whole"
+                               : "the compressed data is cut short");
         return false;
     }
+    call->reply.ignored_bytes = ignored;
     return true;
 }

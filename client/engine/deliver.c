@@ -12,8 +12,12 @@ enum {
 
 static void discard_rest(hf_call_state *call) {
     const hf_response *const response = &call->exchange->parser.response;
-    call->answered = true;
+    call->exchange->discarding = true;
     call->exchange->decoding = false;
+    if (hf_owes_body(call)) {
+        return;
+    }
+    call->answered = true;
     call->drain_until = hf_deadline(hf_read_clock(call->client), DRAIN_MS);
     const uint64_t received = call->reply.progress.body_bytes_received;
     if (!response->keep_alive || (response->framing == HF_FRAMING_LENGTH &&
@@ -87,7 +91,7 @@ void hf_deliver_head(hf_call_state *call, const hf_section *head) {
     if (hf_chain_goes_on_from_head(call)) {
         discard_rest(call);
     }
-    if (call->stage != HF_STAGE_EXCHANGING || call->answered) {
+    if (call->stage != HF_STAGE_EXCHANGING || call->exchange->discarding) {
         return;
     }
     call->exchange->coding = call->options.decompress ? hf_coding_of(head) : HF_CODING_NONE;
@@ -95,7 +99,7 @@ void hf_deliver_head(hf_call_state *call, const hf_section *head) {
         call->chain.no_more_tries = true;
         obey(call, call->options.on_head(call->options.context, reply));
     }
-    if (call->stage == HF_STAGE_EXCHANGING && !call->answered &&
+    if (call->stage == HF_STAGE_EXCHANGING && !call->exchange->discarding &&
         response.framing == HF_FRAMING_LENGTH) {
         has_room_for(call, response.content_length, true);
     }
@@ -103,9 +107,9 @@ void hf_deliver_head(hf_call_state *call, const hf_section *head) {
 
 void hf_deliver_body(hf_call_state *call, hf_span bytes) {
     hf_exchange *const exchange = call->exchange;
-    if (call->answered) {
+    if (exchange->discarding) {
         exchange->drained += bytes.size;
-        if (exchange->drained > DRAIN_BYTES) {
+        if (call->answered && exchange->drained > DRAIN_BYTES) {
             hf_call_succeed(call, false);
         }
         return;
@@ -133,7 +137,7 @@ void hf_hand_over(hf_call_state *call, hf_span bytes) {
 }
 
 void hf_deliver_trailers(hf_call_state *call, const hf_section *trailers) {
-    if (trailers->field_count > 0 && !call->answered) {
+    if (trailers->field_count > 0 && !call->exchange->discarding) {
         keep(call, &call->storage.trailers, trailers, &call->reply.trailers);
     }
 }

@@ -80,22 +80,29 @@ bool hf_retry_if_stale(hf_call_state *call) {
     return true;
 }
 
-static bool request_allows_reuse(const hf_exchange *exchange) {
-    return exchange->upload.sent && !exchange->asked.close;
+/* Nothing more will be sent or read. */
+static void conclude(hf_call_state *call, bool ended_cleanly) {
+    const hf_exchange *const exchange = call->exchange;
+    if (!hf_owes_body(call)) {
+        hf_call_succeed(call, ended_cleanly && exchange->parser.response.keep_alive &&
+                                  exchange->upload.sent && !exchange->asked.close);
+        return;
+    }
+    call->reply.progress.phase = HF_CALL_SENDING;
+    hf_call_fail(
+        call,
+        (hf_failure){.kind = HF_ERROR_IO, .system_error = exchange->upload.failure.system_error},
+        "the upload is cut short: the server answered %u, but did not take the whole body",
+        call->reply.status);
 }
 
 static void end_response(hf_call_state *call, bool bytes_left_over) {
-    hf_exchange *const exchange = call->exchange;
-    const bool stays_open =
-        exchange->parser.response.keep_alive && !bytes_left_over && !exchange->upload.failed;
-    /* A server that says yes early and stays open still wants the rest of the body. */
-    if (!exchange->upload.sent && stays_open && call->reply.status < 300) {
-        exchange->ended = true;
-        call->answered = true;
-        call->drain_until = 0;
-        return;
+    /* A server that says yes early may still want the rest, even if it means to close then. */
+    if (hf_owes_body(call) && !bytes_left_over) {
+        call->exchange->ended = true;
+    } else {
+        conclude(call, !bytes_left_over);
     }
-    hf_call_succeed(call, stays_open && request_allows_reuse(exchange));
 }
 
 static void refuse(hf_call_state *call) {
@@ -174,7 +181,7 @@ static void end_stream(hf_call_state *call, const hf_failure *failure) {
     hf_result result;
     if (failure == NULL && hf_finish(&exchange->parser, &result) == HF_EVENT_END) {
         if (hf_decoding_ends(call)) {
-            hf_call_succeed(call, false);
+            conclude(call, false);
         }
         return;
     }
@@ -222,7 +229,7 @@ static bool receive_step(hf_call_state *call) {
     hf_client *const client = call->client;
     hf_exchange *const exchange = call->exchange;
     hf_buffer *const held = &exchange->held;
-    if (call->body_paused) {
+    if (call->body_paused || exchange->ended) {
         return false;
     }
     if (exchange->decoding) {
@@ -241,10 +248,6 @@ static bool receive_step(hf_call_state *call) {
     socket->batch = 0;
     if (io == HF_IO_AGAIN) {
         return false;
-    }
-    if (exchange->ended) {
-        hf_call_succeed(call, false);
-        return true;
     }
     if (io != HF_IO_DONE) {
         end_stream(call, io == HF_IO_FAILED ? &socket->failure : NULL);
@@ -266,18 +269,29 @@ static bool receive_step(hf_call_state *call) {
     return true;
 }
 
+/* Returns whether it got anywhere. */
+static bool send_step(hf_call_state *call) {
+    const hf_exchange *const exchange = call->exchange;
+    /* Before the write, as the kernel would take bytes for a server that has closed. */
+    if (exchange->ended && !call->client->world->is_quiet(call->connection->socket, false)) {
+        conclude(call, false);
+        return true;
+    }
+    const bool moved = hf_upload_step(call);
+    if (is_exchanging(call) && (exchange->ended || (exchange->discarding && !call->answered)) &&
+        (exchange->upload.sent || exchange->upload.failed)) {
+        conclude(call, exchange->ended);
+    }
+    return moved;
+}
+
 void hf_exchange_advance(hf_call_state *call) {
     for (int turn = 0; turn < TURNS; turn++) {
-        bool moved = hf_upload_step(call);
+        bool moved = send_step(call);
         if (is_exchanging(call)) {
             moved |= receive_step(call);
         }
         if (!is_exchanging(call)) {
-            return;
-        }
-        const hf_exchange *const exchange = call->exchange;
-        if (exchange->ended && (exchange->upload.sent || exchange->upload.failed)) {
-            hf_call_succeed(call, request_allows_reuse(exchange));
             return;
         }
         if (!moved) {

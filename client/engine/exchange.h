@@ -21,6 +21,7 @@ struct hf_exchange {
     bool heard;      /* A byte of the response has come. */
     bool more_held;  /* A pause, or the decoder, left `held` unparsed. */
     bool ended;      /* The response has, while the upload goes on. */
+    bool discarding; /* The rest of the response is unwanted. */
     uint64_t stored; /* Toward max_buffered_bytes. */
     uint64_t drained;
     hf_coding coding;
@@ -40,6 +41,13 @@ struct hf_exchange {
 static inline const hf_url *hf_forwarding_proxy(const hf_call_state *call) {
     const hf_origin *const origin = call->connection->origin;
     return origin->endpoint.secure ? NULL : origin->proxy;
+}
+
+/* A 2xx is no success until the request's body is all sent. Any other status ends the upload. */
+static inline bool hf_owes_body(const hf_call_state *call) {
+    const hf_message *const message = call->request.message;
+    return !call->exchange->upload.sent && call->reply.status / 100 == 2 &&
+           (hf_message_is_chunked(message) || (message->body != NULL && message->body->length > 0));
 }
 
 /* Each of these may end the exchange, and free it. */

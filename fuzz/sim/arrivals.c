@@ -135,7 +135,8 @@ static void check_repeat(sim_call *call, const sim_socket *socket) {
     call->sure_retries += !may_be_stale;
     SIM_REQUIRE("retry-count", call->sure_retries <= sim_most_retries(call));
     SIM_REQUIRE("retry-count", call->hop_sends < 2 * (sim_most_retries(call) + UINT64_C(1)));
-    SIM_REQUIRE("retry-cause", !whole || call->answer.status == 408 || sim_may_go_on(call));
+    SIM_REQUIRE("retry-cause", !whole || call->answer.status == 408 || sim_may_go_on(call) ||
+                                   (last != NULL && sim_is_owed_body(last)));
     SIM_REQUIRE("retry-after", !whole || socket->request_at >= call->retry_not_before);
 }
 

@@ -17,6 +17,10 @@ uint64_t sim_total_deadline(const sim_call *call) {
     return timeout == HF_UNLIMITED ? HF_NEVER : call->submitted_at + timeout * HF_MILLISECOND;
 }
 
+bool sim_is_owed_body(const sim_socket *socket) {
+    return socket->answer.status / 100 == 2 && socket->request.state != SIM_READ_WHOLE;
+}
+
 void sim_enter_callback(sim_call *call, sim_callback callback) {
     SIM_REQUIRE("callbacks-inside-process", sim_caller.processing);
     SIM_REQUIRE("one-completion", sim_is_running(call));
@@ -103,6 +107,7 @@ static void check_success(sim_call *call, const hf_reply *reply) {
                                   reply->body.size <= limit);
     SIM_REQUIRE("proxy-refusal", reply->status != 407 || !call->socket->request.to_proxy);
     SIM_REQUIRE("stream", reply->status != 101 || reply->stream != NULL || call->discarded);
+    SIM_REQUIRE("whole-upload", !sim_is_owed_body(call->socket));
     if (call->discarded || reply->status == 101) {
         return;
     }
@@ -114,6 +119,8 @@ static void check_success(sim_call *call, const hf_reply *reply) {
     SIM_REQUIRE("whole-body",
                 reply->progress.body_bytes_received == (has_body ? socket->content.length : 0));
     SIM_REQUIRE("whole-body", !is_undecodable(socket));
+    const bool trailed = has_body && socket->answer.coding == SIM_CODING_TRAILED;
+    SIM_REQUIRE("ignored-bytes", reply->ignored_bytes == (trailed ? strlen(SIM_TRAILING_TEXT) : 0));
     SIM_REQUIRE("trailers", has_own_tag(call, &reply->trailers) ==
                                 (has_body && socket->answer.framing == SIM_FRAMING_TRAILERS));
 }
@@ -128,6 +135,12 @@ static void check_failure(const sim_call *call, const hf_reply *reply) {
                 error != HF_ERROR_TIMEOUT_STALL ||
                     !(call->body_paused || (call->producer_paused && reply->redirects == 0)));
     SIM_REQUIRE("cause", error != HF_ERROR_DECODE || is_undecodable(call->socket));
+    if (strstr(reply->message, "upload is cut short") != NULL) {
+        SIM_REQUIRE("whole-upload", sim_is_owed_body(call->socket));
+        SIM_REQUIRE("whole-upload", call->socket->ended != SIM_STAY ||
+                                        call->socket->arrived > call->socket->answer_size);
+        SIM_REQUIRE("whole-upload", error == HF_ERROR_IO && reply->status == call->answer.status);
+    }
     SIM_REQUIRE("cause", error == HF_ERROR_PROTOCOL || reply->rule == HF_RULE_NONE);
     SIM_REQUIRE("cause",
                 error != HF_ERROR_PROTOCOL || call->answer.status == 101 ||

@@ -179,6 +179,7 @@ static inline bool sim_is_running(const sim_call *call) {
 
 bool sim_is_cancelled(const sim_call *call);
 uint64_t sim_total_deadline(const sim_call *call);
+bool sim_is_owed_body(const sim_socket *socket); // It said yes to a request that is not whole
 void sim_enter_callback(sim_call *call, sim_callback callback);
 
 // hops.c: where a chain should go, and the hook that watches it.

@@ -37,14 +37,17 @@ void sim_compress(sim_coding coding, int level, hf_span plain, spec_bytes *out) 
         append_stream(GZIP_WINDOW, level, plain, out);
         out->length -= coding == SIM_CODING_CUT;
     }
+    if (coding == SIM_CODING_TRAILED) {
+        spec_bytes_append(out, SIM_TRAILING_TEXT, strlen(SIM_TRAILING_TEXT));
+    }
 }
 
 const char *sim_coding_name(sim_coding coding) {
     static const char *const names[] = {
-        [SIM_CODING_NONE] = "identity",  [SIM_CODING_GZIP] = "gzip",
-        [SIM_CODING_ZLIB] = "deflate",   [SIM_CODING_RAW] = "Deflate",
-        [SIM_CODING_MEMBERS] = "x-gzip", [SIM_CODING_CUT] = "gzip",
-        [SIM_CODING_UNKNOWN] = "br",
+        [SIM_CODING_NONE] = "identity",      [SIM_CODING_GZIP] = "gzip",
+        [SIM_CODING_ZLIB] = "deflate",       [SIM_CODING_RAW] = "Deflate",
+        [SIM_CODING_MEMBERS] = "x-gzip",     [SIM_CODING_CUT] = "gzip",
+        [SIM_CODING_TRAILED] = "none, gzip", [SIM_CODING_UNKNOWN] = "br",
     };
     return names[coding];
 }

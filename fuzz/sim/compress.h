@@ -5,12 +5,15 @@
 #include "client/hardframe_client.h"
 #include "spec/bytes.h"
 
+#define SIM_TRAILING_TEXT "<!-- cached -->"
+
 typedef enum {
     SIM_CODING_NONE,
     SIM_CODING_GZIP,
     SIM_CODING_ZLIB,
     SIM_CODING_RAW,
     SIM_CODING_MEMBERS, // Gzip, with each half a member
+    SIM_CODING_TRAILED, // Gzip, and then SIM_TRAILING_TEXT
     SIM_CODING_CUT,     // Gzip, without its last byte
     SIM_CODING_UNKNOWN, // The bytes as they are, called "br"
 } sim_coding;

@@ -17,6 +17,7 @@ typedef struct {
     char bytes[MOST_OUTPUT];
     size_t size;
     bool whole;
+    uint64_t ignored;
 } outcome;
 
 typedef struct {
@@ -41,6 +42,12 @@ static bool zlib_takes_header(hf_span input) {
     return taken;
 }
 
+// A lone first byte counts, as a member that is cut short.
+static bool starts_member(const z_stream *stream) {
+    return stream->avail_in > 0 &&
+           memcmp(stream->next_in, "\x1F\x8B", least(stream->avail_in, 2)) == 0;
+}
+
 static void decode_at_once(hf_coding coding, hf_span input) {
     z_stream stream = {.next_in = (const uint8_t *)input.bytes,
                        .avail_in = (unsigned)input.size,
@@ -52,12 +59,14 @@ static void decode_at_once(hf_coding coding, hf_span input) {
     }
     SIM_REQUIRE("simulation", inflateInit2(&stream, window) == Z_OK);
     int result = inflate(&stream, Z_FINISH);
-    while (coding == HF_CODING_GZIP && result == Z_STREAM_END && stream.avail_in > 0) {
+    while (coding == HF_CODING_GZIP && result == Z_STREAM_END && starts_member(&stream)) {
         inflateReset(&stream);
         result = inflate(&stream, Z_FINISH);
     }
     expected.size = MOST_OUTPUT - stream.avail_out;
-    expected.whole = input.size == 0 || (result == Z_STREAM_END && stream.avail_in == 0);
+    expected.whole =
+        input.size == 0 || (result == Z_STREAM_END && (stream.avail_in == 0 || window > 0));
+    expected.ignored = stream.avail_in;
     inflateEnd(&stream);
 }
 
@@ -95,6 +104,7 @@ static hf_decoded decode_in_pieces(hf_coding coding, hf_span input, cuts cut) {
         offset += size;
     }
     got.whole = decoded == HF_DECODED_ALL && hf_decoder_may_end(decoder);
+    got.ignored = got.whole ? hf_decoder_ignored(decoder) : 0;
     hf_decoder_free(decoder);
     SIM_REQUIRE("leak", sim_memory.live == 0);
     return decoded;
@@ -106,6 +116,8 @@ static void compare(hf_coding coding, hf_span input, cuts cut) {
     SIM_REQUIRE("same-as-zlib", got.size == expected.size);
     SIM_REQUIRE("same-as-zlib", memcmp(got.bytes, expected.bytes, got.size) == 0);
     SIM_REQUIRE("same-as-zlib", got.whole == expected.whole || got.size == MOST_OUTPUT);
+    SIM_REQUIRE("ignored-bytes",
+                !got.whole || got.ignored == expected.ignored || got.size == MOST_OUTPUT);
 }
 
 static void check_round_trip(sim_coding form, hf_span plain, cuts cut, uint8_t level,
@@ -131,6 +143,12 @@ static void check_round_trip(sim_coding form, hf_span plain, cuts cut, uint8_t l
     sim_memory.to_grant = sim_memory.to_refuse = 0;
     SIM_REQUIRE("short-memory",
                 sim_memory.refusals > refusals ? decoded == HF_DECODED_NO_MEMORY : got.whole);
+
+    spec_bytes trailed = {0};
+    spec_bytes_append(&trailed, packed.data, packed.length);
+    spec_bytes_append(&trailed, plain.bytes, least(plain.size, place));
+    compare(coding, (hf_span){(const char *)trailed.data, trailed.length}, cut);
+    spec_bytes_free(&trailed);
 
     packed.data[place % packed.length] ^= (uint8_t)(1U << level / 32);
     compare(coding, input, cut);

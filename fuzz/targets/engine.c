@@ -95,7 +95,7 @@ static const setting answer_settings[] = {
     {&plan.answer.status, {101, 101, 101, 429, 502, 503, 504}},
     {&plan.answer.coding,
      {SIM_CODING_GZIP, SIM_CODING_ZLIB, SIM_CODING_RAW, SIM_CODING_MEMBERS, SIM_CODING_CUT,
-      SIM_CODING_UNKNOWN}},
+      SIM_CODING_UNKNOWN, SIM_CODING_TRAILED}},
     {&plan.answer.framing,
      {SIM_FRAMING_CHUNKED, SIM_FRAMING_TRAILERS, SIM_FRAMING_CLOSE, SIM_FRAMING_MALFORMED}},
     {&plan.answer.body_size, SIZES},

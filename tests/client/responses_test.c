@@ -279,6 +279,24 @@ START_TEST(an_early_yes_does_not_hide_an_upload_that_we_cut_short) {
 }
 END_TEST
 
+START_TEST(nor_one_that_the_server_does) {
+    server *const origin = SERVE(
+        _i, SCRIPT(READ_HEAD, WAIT, ANSWER("yes"), RESET),
+        SCRIPT(READ_HEAD, ANSWER("yes"), CLOSE, WAIT),
+        SCRIPT(READ_HEAD, SEND(UNTIL_CLOSE "yes"), CLOSE, WAIT),
+        SCRIPT(READ_HEAD, SEND("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"),
+               CUT, WAIT));
+    for (int script = 0; script < MOST_SCRIPTS; script++) {
+        const call *const running = SUBMIT(endless_upload(origin->url));
+        if (script == 0) {
+            reset_unseen(origin);
+        }
+        expect_error(finish(running), HF_ERROR_IO, "the upload is cut short");
+        ck_assert_uint_eq(running->reply->status, 200);
+    }
+}
+END_TEST
+
 /* The rest would drain unseen, and a slow upload would be taken for a stall. */
 START_TEST(little_of_an_upload_waits_in_the_kernel) {
     const server *const origin = SERVE(_i, SCRIPT(READ_HEAD, WAIT));
@@ -302,6 +320,6 @@ Suite *test_suite(void) {
               a_reset_never_completes_an_until_close_body, nor_does_a_reset_that_a_write_met_first,
               an_early_response_wins_over_the_write_error, an_early_yes_does_not_end_the_upload,
               nor_does_it_if_we_asked_to_close,
-              an_early_yes_does_not_hide_an_upload_that_we_cut_short,
+              an_early_yes_does_not_hide_an_upload_that_we_cut_short, nor_one_that_the_server_does,
               little_of_an_upload_waits_in_the_kernel, a_broken_pipe_raises_no_signal));
 }

@@ -40,6 +40,39 @@ START_TEST(a_flow_that_falters_is_delivered_even_during_an_upload) {
     ck_assert_uint_eq(call->received, 1010000);
 }
 
+static const struct {
+    sim_answer answer;
+    hf_error error;
+} early_answers[] = {
+    {{.status = 200}, HF_ERROR_NONE},
+    {{.status = 200, .says_close = true}, HF_ERROR_NONE},
+    {{.status = 200, .body_size = 200000}, HF_ERROR_NONE},
+    {{.status = 200, .ending = SIM_CLOSE}, HF_ERROR_IO},
+    {{.status = 201, .ending = SIM_CLOSE, .ending_ms = 500, .says_close = true}, HF_ERROR_IO},
+    {{.status = 204, .ending = SIM_RESET, .ending_ms = 500}, HF_ERROR_IO},
+    {{.status = 200, .ending = SIM_CLOSE, .framing = SIM_FRAMING_CLOSE}, HF_ERROR_IO},
+    {{.status = 413}, HF_ERROR_NONE},
+    {{.status = 413, .ending = SIM_RESET}, HF_ERROR_NONE},
+};
+
+// The simulation requires that a 2xx succeeds only if the server has the whole request.
+START_TEST(an_early_yes_counts_only_once_the_body_is_sent) {
+    BEGIN(.max_idle = HF_NONE);
+    sim.peers[0] = (sim_peer_script){.window = 10000, .window_ms = 200};
+    sim_plan plan = {.method = "PUT", .body_size = 200000, .answer = early_answers[_i].answer};
+    plan.answer.early = true;
+    for (plan.body = SIM_BODY_COPIED; plan.body <= SIM_BODY_STREAMED; plan.body++) {
+        for (int discards = 0; discards < 2; discards++) {
+            plan.head_flow = discards ? HF_FLOW_DISCARD : HF_FLOW_CONTINUE;
+            const hf_reply *const reply = &finished(sim_submit(&plan))->reply;
+            ck_assert_str_eq(hf_error_name(reply->error), hf_error_name(early_answers[_i].error));
+            ck_assert_uint_eq(reply->status, plan.answer.status);
+            ck_assert((reply->progress.sent_ns != 0) ==
+                      (reply->error == HF_ERROR_NONE && reply->status < 300));
+        }
+    }
+}
+
 START_TEST(the_total_wins_a_tie) {
     BEGIN(.total_timeout_ms = 10000, .stall_timeout_ms = 10000, .max_connections = 2);
     const sim_call *const stalled = SUBMIT(SILENT);
@@ -174,6 +207,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_stall_is_30_seconds_from_the_last_byte);
     tcase_add_test(tests, an_upload_can_stall);
     tcase_add_loop_test(tests, a_flow_that_falters_is_delivered_even_during_an_upload, 0, 2);
+    tcase_add_loop_test(tests, an_early_yes_counts_only_once_the_body_is_sent, 0,
+                        SIM_COUNT(early_answers));
     tcase_add_test(tests, the_total_wins_a_tie);
     tcase_add_test(tests, a_call_may_change_or_lift_its_deadlines);
     tcase_add_loop_test(tests, the_stall_clock_stops_while_paused, 0, SIM_COUNT(pausing));

@@ -70,6 +70,7 @@ static const struct {
     {{.fields = GZIP, .content = {"\x1F", 1}}, HF_ERROR_DECODE},
     {{.fields = "Content-Encoding: deflate\r\n", .content = {"\x03\x00", 2}}, HF_ERROR_NONE},
     {{.fields = "Content-Encoding: deflate\r\n", .content = {"\x03\x00!", 3}}, HF_ERROR_DECODE},
+    {{.fields = "Content-Encoding: None\r\n", .body_size = 9}, HF_ERROR_NONE},
     {{.coding = SIM_CODING_CUT}, HF_ERROR_DECODE},
     {{.coding = SIM_CODING_CUT, .framing = SIM_FRAMING_CHUNKED}, HF_ERROR_DECODE},
     {{.coding = SIM_CODING_CUT, .framing = SIM_FRAMING_CLOSE, .ending = SIM_CLOSE},
@@ -82,6 +83,42 @@ START_TEST(an_empty_body_is_fine_and_a_cut_one_is_not) {
     ANSWER(oddities[_i].answer);
     FETCH(.decompress = true);
     ASSERT_ERROR(oddities[_i].error);
+}
+
+static const struct {
+    sim_coding coding;
+    hf_span after;
+    const char *message;
+} tails[] = {
+    {SIM_CODING_GZIP, {"\n", 1}, ""},
+    {SIM_CODING_GZIP, {"\0\0\0\0", 4}, ""},
+    {SIM_CODING_GZIP, {"\x1F!\x1F\x8B", 4}, ""},
+    {SIM_CODING_MEMBERS, {"<!-- cached -->", 15}, ""},
+    {SIM_CODING_ZLIB, {"\x1F\x8B", 2}, ""},
+    {SIM_CODING_GZIP, {"\x1F\x8B", 2}, "cut short"},
+    {SIM_CODING_GZIP, {"\x1F\x8B!!", 4}, "corrupt"},
+    {SIM_CODING_RAW, {"\n", 1}, "no checksum"},
+};
+
+START_TEST(a_whole_stream_is_delivered_whatever_follows) {
+    const hf_span plain = {sim_pattern(0, 0, 999), 999};
+    const bool fine = tails[_i].message[0] == '\0';
+    spec_bytes content = {0};
+    sim_compress(tails[_i].coding, 6, plain, &content);
+    spec_bytes_append(&content, tails[_i].after.bytes, tails[_i].after.size);
+    START();
+    for (uint32_t piece_size = 0; piece_size < 2; piece_size++) {
+        ANSWER(
+            {.coding = tails[_i].coding, .content = sim_span(&content), .piece_size = piece_size});
+        sink into = {0};
+        FETCH(.decompress = true, .on_body = count, .context = &into);
+        ck_assert_uint_eq(into.size, plain.size);
+        ASSERT_ERROR(fine ? HF_ERROR_NONE : HF_ERROR_DECODE);
+        ck_assert_ptr_nonnull(strstr(script.reply->message, tails[_i].message));
+        ck_assert(sim_equal(FETCH(.decompress = true)->body, plain) == fine);
+        ck_assert_uint_eq(script.reply->ignored_bytes, fine ? tails[_i].after.size : 0);
+    }
+    spec_bytes_free(&content);
 }
 
 START_TEST(one_limit_applies_before_decoding_and_one_after) {
@@ -178,9 +215,10 @@ Suite *test_suite(void) {
     Suite *const suite = suite_create("engine decompression");
     TCase *const tests = scripted_tests(suite);
     tcase_add_loop_test(tests, each_form_is_decoded_in_any_framing, SIM_CODING_NONE,
-                        SIM_CODING_MEMBERS + 1);
+                        SIM_CODING_TRAILED + 1);
     tcase_add_test(tests, nothing_is_asked_for_or_decoded_by_default);
     tcase_add_loop_test(tests, an_empty_body_is_fine_and_a_cut_one_is_not, 0, SIM_COUNT(oddities));
+    tcase_add_loop_test(tests, a_whole_stream_is_delivered_whatever_follows, 0, SIM_COUNT(tails));
     tcase_add_loop_test(tests, one_limit_applies_before_decoding_and_one_after, 0, 2);
     tcase_add_loop_test(tests, a_buffered_body_may_inflate_to_8_mib, 0, 2);
     tcase_add_test(tests, a_streamed_body_may_inflate_to_64_mib_and_100_times_its_bytes);
