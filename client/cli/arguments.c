@@ -1,14 +1,25 @@
 #include "client/cli/arguments.h"
 
-// getopt_long's own message would repeat a value, which may be a password.
-static void option_refused(const char *command, int code, const char *argument) {
-    const char *const problem =
-        code == ':' ? "needs a value" : "is unknown, ambiguous or takes no value";
-    if (strncmp(argument, "--", 2) == 0) {
-        usage_error(command, "%.*s %s", (int)strcspn(argument, "="), argument, problem);
-    } else {
-        usage_error(command, "-%c %s", optopt, code == ':' ? problem : "is not an option");
+static bool starts_a_name(const struct option *options, const char *start, size_t size) {
+    while (options->name != NULL && strncmp(options->name, start, size) != 0) {
+        options++;
     }
+    return options->name != NULL;
+}
+
+// getopt_long's own message would repeat a value, which may be a password.
+static void option_refused(const option_grammar *grammar, const char *command, int code,
+                           const char *argument) {
+    const char *problem = code == ':' ? "needs a value" : "is not supported";
+    if (strncmp(argument, "--", 2) != 0) {
+        usage_error(command, "-%c %s", optopt, problem);
+        return;
+    }
+    const size_t size = strcspn(argument, "=");
+    if (code != ':' && starts_a_name(grammar->long_options, argument + 2, size - 2)) {
+        problem = optopt != 0 ? "takes no value" : "is short for more than one option";
+    }
+    usage_error(command, "%.*s %s", (int)size, argument, problem);
 }
 
 settings_outcome arguments_read(const option_grammar *grammar, void *settings, int count,
@@ -25,7 +36,7 @@ settings_outcome arguments_read(const option_grammar *grammar, void *settings, i
             return SETTINGS_ANSWERED;
         }
         if (code == '?' || code == ':') {
-            option_refused(arguments[0], code, argument);
+            option_refused(grammar, arguments[0], code, argument);
             return SETTINGS_INVALID;
         }
         if (!grammar->apply(settings, code, optarg)) {

@@ -21,6 +21,10 @@ static hf_span first_word(const char *text) {
 }
 
 bool fields_read(cli_fields *fields, const char *command, const char *text) {
+    if (text[0] == '@') {
+        usage_error(command, "-H @FILE is not supported; give each field its own -H");
+        return false;
+    }
     const char *const separator = text + strcspn(text, ":;");
     const char *const value =
         *separator != '\0' ? separator + 1 + strspn(separator + 1, " \t") : separator;

@@ -121,6 +121,13 @@ bool network_settle(cli_network *network) {
     return true;
 }
 
+void network_list_files(const cli_network *network, cli_files *files) {
+    files_add(files, FILE_INPUT, "--cacert", network->client.ca_file);
+    files_add(files, FILE_INPUT, "SSL_CERT_FILE", getenv("SSL_CERT_FILE"));
+    files_add(files, FILE_INPUT, "--cert", network->certificate_file);
+    files_add(files, FILE_INPUT, "--key", network->key_file);
+}
+
 static bool pin(const char *command, hf_client *client, const char *text) {
     const size_t host_size = strcspn(text, ":");
     const char *const digits = text + host_size + (text[host_size] != '\0');
@@ -162,9 +169,10 @@ static void explain(const cli_network *network, hf_status status) {
     } else if (status == HF_BAD_DNS_SERVERS) {
         usage_error(command, "--dns-servers: %s", hf_status_message(status));
     } else if (status == HF_BAD_PROXY) { // The value may hold a password.
-        usage_error(command, "%s: %s",
-                    network->client.http_proxy != NULL ? "-x"
-                                                       : "http_proxy, https_proxy or HTTPS_PROXY",
+        usage_error(command, "%s: %s. SOCKS and HTTPS proxies are not supported; -x '' goes direct",
+                    network->client.http_proxy != NULL
+                        ? "-x"
+                        : "all_proxy, ALL_PROXY, http_proxy, https_proxy or HTTPS_PROXY",
                     hf_status_message(status));
     } else {
         fprintf(stderr, "%s: %s\n", command, hf_status_message(status));

@@ -2,6 +2,7 @@
 #ifndef CLI_NETWORK_H
 #define CLI_NETWORK_H
 
+#include "client/cli/distinct.h"
 #include "client/cli/fields.h"
 
 #include <getopt.h>
@@ -68,7 +69,8 @@ enum {
     "  --dns-servers ADDRESS[:PORT][,...]     Ask these servers instead of the system's\n"         \
     "\n"                                                                                           \
     "Proxies and addresses:\n"                                                                     \
-    "  -x, --proxy HOST:PORT       An HTTP proxy, or '' for none ($http_proxy, $https_proxy)\n"    \
+    "  -x, --proxy HOST:PORT       HTTP proxy, or '' for none ($http_proxy, $https_proxy, "        \
+    "$all_proxy)\n"                                                                                \
     "  -U, --proxy-user USER:PASSWORD  Basic credentials for the -x proxy\n"                       \
     "  --noproxy LIST              Domains, addresses and ranges to reach directly ($no_proxy)\n"  \
     "  --public-only               Refuse loopback, private and link-local addresses\n"            \
@@ -98,6 +100,8 @@ HF_MUST_USE bool network_option(cli_network *network, int code, const char *valu
 
 // After the last option: adds the default fields, or reports options that conflict.
 HF_MUST_USE bool network_settle(cli_network *network);
+
+void network_list_files(const cli_network *network, cli_files *files);
 
 // Makes a client, and completes `call` for use with it. Or reports why not, and returns NULL.
 HF_MUST_USE hf_client *network_open(cli_network *network);

@@ -185,23 +185,6 @@ START_TEST(one_run_at_a_time) {
 }
 END_TEST
 
-START_TEST(nothing_replaces_the_list) {
-    ck_assert_int_eq(link("list", "out"), 0);
-    assert_refused(JOURNAL_OVERWRITE, "the list itself");
-    ck_assert_int_eq(link("list", "new.resume"), 0);
-    options.path = "new";
-    assert_refused(JOURNAL_OVERWRITE, "the list itself");
-    options.path = "fresh", options.page_path = "./list";
-    assert_refused(JOURNAL_NEW, "the page");
-    options.page_path = "./fresh";
-    assert_refused(JOURNAL_NEW, "the page");
-    options.path = NULL, options.page_path = NULL;
-    const int appended = open("list", O_WRONLY | O_APPEND);
-    ck_assert(appended >= 0 && dup2(appended, STDOUT_FILENO) == STDOUT_FILENO);
-    assert_refused(JOURNAL_NEW, "the list itself");
-}
-END_TEST
-
 START_TEST(a_stream_just_gets_the_rows) {
     scratch_text("out", "");
     options.path = "/dev/null";
@@ -282,7 +265,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, another_run_is_not_resumed);
     tcase_add_test(tests, foreign_content_is_not_resumed);
     tcase_add_test(tests, one_run_at_a_time);
-    tcase_add_test(tests, nothing_replaces_the_list);
     tcase_add_test(tests, a_stream_just_gets_the_rows);
     tcase_add_test(tests, a_pipe_is_resumed_if_it_starts_the_same);
     tcase_add_loop_test(tests, version_1_files_are_resumed, 0, 3);

@@ -1,4 +1,4 @@
-TEST_PACKAGES += jq time dnsmasq-base tinyproxy-bin
+TEST_PACKAGES += acl jq time dnsmasq-base tinyproxy-bin
 
 check-cli/cases: $(BUILD)/asan/hardframe
 # Peak memory means something only without ASan, so those tests also take the release build.

@@ -81,6 +81,35 @@ done
 all alive 1000 rows
 refused 'No space left' list -o /dev/full
 
+title='no output is the list or another output'
+cp list before
+ln list linked
+ln -s list new.resume
+refused '-o and the list are the same file' list -o linked --overwrite
+refused '.resume file of -o and the list are' list -o new --overwrite
+refused '--html and standard input are' - --html ./list <linked
+refused '-o and --html are' list -o fresh --html ./fresh
+refused '--html and the .resume file of -o are' list -o fresh --html ./fresh.resume
+refused 'standard output and --html are' list --html out
+refused '-o and --key are' list -o before --overwrite --cert absent --key before
+refused 'not open' list -o /dev/fd/3 --overwrite 3>&-
+"$hardframe" check "$dns" list >>linked 2>err || true
+has err 'standard output and the list are'
+same_file list before
+same "$(find . -name 'fresh*' -o -name new)" ''
+
+title='a path under /proc names a file like any other'
+head -n 2 list >two
+for path in /proc/self/cwd/rows /dev/fd/4; do
+    refused '--overwrite replaces it' two -o "$path" 4<>rows
+    check 0 two -o "$path" --overwrite 4<>rows
+    all alive 2 rows
+done
+check 0 two -o /proc/self/cwd/rows --resume
+echo before >log
+check 0 two -o /dev/fd/4 --html /dev/fd/4 4>>log
+same "$(head -n 1 log) $(grep -c '^{"line"' log) $(grep -c '<h2>Dead' log)" 'before 2 1'
+
 title='a pipe'
 head -n 400 list | "$hardframe" check "$dns" - -s -o piped.jsonl
 cat list list | head -n 1000 | check 0 - -o piped.jsonl --resume

@@ -40,6 +40,24 @@ get 0 --compressed "$nginx/packed/two" "$nginx/packed/empty"
 is out pearplum
 reported .body_bytes '8 0'
 
+title='bytes after the compressed data'
+{ gzip <"$numbers" && printf '<!-- cached -->'; } >"$packed/trailed"
+get 0 --compressed "$nginx/packed/trailed"
+same_file out "$numbers"
+has err 'ignored 15 trailing bytes'
+get 0 -s --compressed -o saved "$nginx/packed/trailed"
+same_file saved "$numbers"
+is err ''
+reported '[.error, .ignored_bytes, (.message | contains("decoded in full"))]' '[null,15,true]'
+serve "${ok}Content-Encoding: none\r\n\r\npear"
+get 0 --compressed "$scripted"
+is out pear
+
+title='JSON that is called deflate starts with a whole raw stream'
+serve "${ok}Content-Encoding: deflate\r\n\r\n{\n  \"fruit\": \"pear\"\n}"
+fails decode --compressed "$scripted"
+has err 'no checksum'
+
 title='a bad body leaves -o as it was'
 echo old >saved
 gzip <"$numbers" >"$packed/whole"

@@ -83,9 +83,22 @@ get 0 -x "$login" "$@"
 proxied ''
 get 0 --noproxy '' "$@"
 proxied "$tunnel"
-unset no_proxy HTTP_PROXY
+unset no_proxy HTTP_PROXY https_proxy
+export all_proxy="$login" http_proxy=
+get 0 "$@"
+proxied "GET $nginx/hello $tunnel"
+unset all_proxy http_proxy
 
 title='a proxy that cannot be used is not skipped'
+export ALL_PROXY="socks5://me:secret@$proxy"
+refused 'SOCKS and HTTPS proxies are not supported' "$@"
+has err ALL_PROXY
+hidden
+get 0 -x '' "$@"
+export http_proxy="$login" https_proxy="$login"
+get 0 "$@"
+proxied "GET $nginx/hello $tunnel"
+unset ALL_PROXY http_proxy
 https_proxy=socks5://me:secret@$proxy
 refused 'https_proxy or HTTPS_PROXY: expected a proxy' "$@"
 hidden

@@ -73,6 +73,24 @@ reported .status 413
 has head 'Transfer-Encoding: chunked'
 exec 3>&-
 
+title='a yes to part of an upload fails'
+serve '' "printf '${ok}Content-Length: 0\r\n\r\n'; head -c 1000000 >/dev/null"
+fails io -f -T - "$scripted" </dev/zero
+has err 'the upload is cut short'
+reported .status 200
+
+title="curl's flags that change nothing, and those that would"
+get 0 -gNsSLq1# --globoff --no-buffer --http1.1 --no-progress-meter --tlsv1.2 --basic "$nginx/hello"
+is out 'hello world'
+on_terminal "--no-progress-meter -o saved $nginx/hello"
+is out ''
+refused '--http2 is not supported' --http2 "$scripted"
+refused '--tlsv1.3 is not supported' --tlsv1.3 "$scripted"
+refused '-O is not supported' -sO "$scripted"
+refused '-H @FILE is not supported' -H @text "$scripted"
+refused '--http1.1 takes no value' --http1.1=yes "$scripted"
+refused '--max is short for more than one option' --max 1 "$scripted"
+
 title='credentials are sent, and never shown'
 serve "$pear"
 hidden() {

@@ -191,7 +191,7 @@ trouble 'Usage:'
 trouble "'fetch' is not a command" fetch
 trouble 'hardframe parse --help' parse --unknown
 trouble 'hardframe parse --help' parse --method
-trouble '--unknown is unknown' parse --unknown=secret
+trouble '--unknown is not supported' parse --unknown=secret
 trouble '--max-trailers takes a whole number' parse --max-trailers 0
 trouble 'cannot be used together' parse --json --body
 trouble "no kernel 'mmx'" parse --kernel mmx

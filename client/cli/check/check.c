@@ -221,11 +221,6 @@ static bool write_page(check_session *session, bool finished) {
     return path == NULL || page_write(path, &content, &message) || say(session, "%s", message.text);
 }
 
-static bool is_journalled(const journal_options *journal) {
-    return journal->path != NULL && strcmp(journal->path, "-") != 0 &&
-           !file_is_stream(journal->path);
-}
-
 static cli_exit close_results(check_session *session, bool finished) {
     const check_settings *const settings = &session->settings;
     const check_tally *const tally = journal_tally(session->journal);
@@ -240,7 +235,7 @@ static cli_exit close_results(check_session *session, bool finished) {
             progress_summary(stderr, tally, finished);
         }
     }
-    const bool resumable = is_journalled(&settings->journal);
+    const bool resumable = file_is_journal(settings->journal.path);
     if (!journal_close(session->journal, &message)) {
         // A reader that has left, as `head` does, needs no message.
         good = interrupt_signalled() && !resumable ? false : say(session, "%s", message.text);
@@ -307,7 +302,7 @@ static cli_exit run_session(check_session *session) {
     }
     session->list = list_new(&(list_options){journal->column, journal->recheck});
     session->shows_progress = !settings->silent && isatty(STDERR_FILENO);
-    session->rows_share_terminal = !is_journalled(journal) && isatty(STDOUT_FILENO);
+    session->rows_share_terminal = !file_is_journal(journal->path) && isatty(STDOUT_FILENO);
     session->started = now_ms();
 
     const bool finished = check_all(session);

@@ -2,7 +2,12 @@
 
 #include "client/cli/arguments.h"
 
+#include "client/cli/check/results/files.h"
+#include "client/cli/check/results/state.h"
 #include "client/cli/check/text/span.h"
+
+#include <limits.h>
+#include <stdio.h>
 
 // clang-format off
 static const char help[] =
@@ -198,6 +203,20 @@ static row_format format_for(const char *path) {
     return dot != NULL && row_format_parse(span_of(dot + 1), &format) ? format : FORMAT_TEXT;
 }
 
+static bool has_distinct_files(const check_settings *settings) {
+    const char *const path = settings->journal.path != NULL ? settings->journal.path : "-";
+    cli_files files = {0};
+    network_list_files(&settings->network, &files);
+    files_add_or_standard(&files, FILE_INPUT, "the list", settings->list_path);
+    files_add_or_standard(&files, FILE_OUTPUT, "-o", path);
+    files_add(&files, FILE_OUTPUT, "--html", settings->journal.page_path);
+    char state_path[PATH_MAX + sizeof STATE_SUFFIX];
+    snprintf(state_path, sizeof state_path, "%s" STATE_SUFFIX, path);
+    files_add(&files, FILE_OUTPUT, "the " STATE_SUFFIX " file of -o",
+              file_is_journal(path) ? state_path : NULL);
+    return files_are_distinct(&files, settings->command);
+}
+
 static bool settle(check_settings *settings) {
     journal_options *const journal = &settings->journal;
     journal->format = settings->format_given ? journal->format : format_for(journal->path);
@@ -205,7 +224,7 @@ static bool settle(check_settings *settings) {
                    "no FILE is given; - is standard input") &&
            require(settings, !journal->recheck || journal->column == NULL,
                    "--recheck reads a result file, which needs no --column") &&
-           network_settle(&settings->network) &&
+           network_settle(&settings->network) && has_distinct_files(settings) &&
            scopes_settle(&settings->scopes, &settings->network.fields, settings->command);
 }
 

@@ -3,15 +3,15 @@
 #define CLI_GET_DESTINATION_H
 
 #include "client/cli/get/failure.h"
+#include "client/cli/get/replacement.h"
 
 typedef struct {
     cli_output output;
     const char *path; // as given; "-" for standard output
     bool terminal;
-    uint64_t head_bytes; // those of the output that come before the body
-    // For a regular file: the file that is being written, and the one that it is to replace.
-    char temporary[PATH_MAX];
-    char target[PATH_MAX];
+    uint64_t head_bytes;         // those of the output that come before the body
+    get_replacement replacement; // for a regular file
+    bool replaces;
 } get_destination;
 
 // A NULL path is standard output.

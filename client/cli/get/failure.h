@@ -7,7 +7,8 @@
 
 #include <limits.h>
 
-// Start it as {0}. The first failure sticks, as later ones follow from it.
+// Start it as {0}. The first failure sticks, as later ones follow from it. With
+// CLI_EXIT_OK, a message is only a notice.
 typedef struct {
     cli_exit exit;
     hf_error error;

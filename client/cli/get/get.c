@@ -4,13 +4,12 @@
 #include "client/cli/get/report.h"
 #include "client/cli/get/transfer.h"
 #include "client/cli/interrupt.h"
+#include "client/cli/path.h"
 #include "client/cli/url.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -26,7 +25,7 @@ static void announce(get_run *run, const get_failure *failure) {
     const get_settings *const settings = run->session.settings;
     run->exit = failure->exit > run->exit ? failure->exit : run->exit;
     const bool quiet = settings->silent && !settings->show_errors;
-    if (failure->exit == CLI_EXIT_OK || (failure->exit == CLI_EXIT_FAILED && quiet) ||
+    if (failure->message[0] == '\0' || (failure->exit != CLI_EXIT_TROUBLE && quiet) ||
         interrupt_signalled()) {
         return;
     }
@@ -171,9 +170,7 @@ static bool find_password(get_run *run) {
 static bool open_report(get_run *run) {
     const char *const path = run->session.settings->report_path;
     const int descriptor =
-        path == NULL || is_standard_stream(path)
-            ? STDOUT_FILENO
-            : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+        path == NULL || is_standard_stream(path) ? STDOUT_FILENO : path_open_output(path);
     if (descriptor < 0) {
         return fail_writing(&run->fatal, path, errno);
     }

@@ -83,6 +83,8 @@ void report_line(cli_output *output, const char *url, const hf_reply *reply, uin
     output_number(output, reply->retries);
     output_text(output, ",\"body_bytes\":");
     output_number(output, body_bytes);
+    output_text(output, ",\"ignored_bytes\":");
+    output_number(output, reply->ignored_bytes);
     put_timings(output, &reply->progress);
     output_text(output, "}\n");
 }

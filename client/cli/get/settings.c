@@ -2,6 +2,7 @@
 
 #include "client/cli/arguments.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 // clang-format off
@@ -9,7 +10,8 @@ static const char help[] =
     "Usage: hardframe get URL... [options]\n"
     "Fetch each URL in turn, reusing connections, and write the bodies to standard output.\n"
     "A URL with no scheme is http. Options are spelled as in curl. A FILE of - is standard\n"
-    "input or output.\n"
+    "input or output. curl's flags that change nothing here, such as -g, -N and --http1.1,\n"
+    "are accepted.\n"
     "\n"
     "Request:\n"
     "  -X, --request METHOD        The method (GET; POST with -d; PUT with -T; HEAD with -I)\n"
@@ -35,6 +37,7 @@ static const char help[] =
     "  --report FILE               One JSON line a URL: status, error, sizes and timings\n"
     "  -s, --silent                No progress, and no message when a URL fails\n"
     "  -S, --show-error            Keep those messages under -s\n"
+    "  --no-progress-meter         No progress\n"
     "  -v, --verbose               Show heads and timings on standard error\n"
     "\n"
     "Limits, for each URL. Seconds may have a fraction:\n"
@@ -60,7 +63,6 @@ enum {
     OPTION_USER = 'u',
     OPTION_DATA = 'd',
     OPTION_UPLOAD = 'T',
-    OPTION_LOCATION = 'L',
     OPTION_OUTPUT = 'o',
     OPTION_INCLUDE = 'i',
     OPTION_HEAD = 'I',
@@ -80,10 +82,15 @@ enum {
     OPTION_MAX_REDIRECTS,
     OPTION_ALLOW_DOWNGRADE,
     OPTION_RETRY,
+    OPTION_NO_PROGRESS,
+    OPTION_NO_CHANGE,
 };
 
+// curl's flags that ask for what is done anyway. Their long forms have OPTION_NO_CHANGE.
+#define NO_CHANGE_SHORT_OPTIONS "LgNq#1"
+
 static const char short_options[] =
-    ARGUMENTS_SHORT_OPTIONS "X:u:d:T:Lo:iIfsSv" NETWORK_SHORT_OPTIONS;
+    ARGUMENTS_SHORT_OPTIONS "X:u:d:T:o:iIfsSv" NO_CHANGE_SHORT_OPTIONS NETWORK_SHORT_OPTIONS;
 
 static const struct option long_options[] = {
     ARGUMENTS_LONG_OPTIONS,
@@ -94,7 +101,6 @@ static const struct option long_options[] = {
     {"data-binary", required_argument, NULL, OPTION_DATA_BINARY},
     {"data-raw", required_argument, NULL, OPTION_DATA_RAW},
     {"upload-file", required_argument, NULL, OPTION_UPLOAD},
-    {"location", no_argument, NULL, OPTION_LOCATION},
     {"output", required_argument, NULL, OPTION_OUTPUT},
     {"include", no_argument, NULL, OPTION_INCLUDE},
     {"head", no_argument, NULL, OPTION_HEAD},
@@ -109,6 +115,28 @@ static const struct option long_options[] = {
     {"max-redirs", required_argument, NULL, OPTION_MAX_REDIRECTS},
     {"allow-downgrade", no_argument, NULL, OPTION_ALLOW_DOWNGRADE},
     {"retry", required_argument, NULL, OPTION_RETRY},
+    {"no-progress-meter", no_argument, NULL, OPTION_NO_PROGRESS},
+    {"location", no_argument, NULL, OPTION_NO_CHANGE},
+    {"globoff", no_argument, NULL, OPTION_NO_CHANGE},
+    {"no-buffer", no_argument, NULL, OPTION_NO_CHANGE},
+    {"disable", no_argument, NULL, OPTION_NO_CHANGE},
+    {"progress-bar", no_argument, NULL, OPTION_NO_CHANGE},
+    {"no-styled-output", no_argument, NULL, OPTION_NO_CHANGE},
+    {"http1.1", no_argument, NULL, OPTION_NO_CHANGE},
+    {"basic", no_argument, NULL, OPTION_NO_CHANGE},
+    {"proxy-basic", no_argument, NULL, OPTION_NO_CHANGE},
+    {"suppress-connect-headers", no_argument, NULL, OPTION_NO_CHANGE},
+    {"tcp-nodelay", no_argument, NULL, OPTION_NO_CHANGE},
+    {"no-keepalive", no_argument, NULL, OPTION_NO_CHANGE},
+    {"no-npn", no_argument, NULL, OPTION_NO_CHANGE},
+    {"tlsv1", no_argument, NULL, OPTION_NO_CHANGE},
+    {"tlsv1.0", no_argument, NULL, OPTION_NO_CHANGE},
+    {"tlsv1.1", no_argument, NULL, OPTION_NO_CHANGE},
+    {"tlsv1.2", no_argument, NULL, OPTION_NO_CHANGE},
+    {"ssl-no-revoke", no_argument, NULL, OPTION_NO_CHANGE},
+    {"ssl-revoke-best-effort", no_argument, NULL, OPTION_NO_CHANGE},
+    {"retry-connrefused", no_argument, NULL, OPTION_NO_CHANGE},
+    {"remove-on-error", no_argument, NULL, OPTION_NO_CHANGE},
     NETWORK_LONG_OPTIONS,
     {0},
 };
@@ -168,7 +196,10 @@ static bool apply(void *context, int code, const char *value) {
         return option_path(command, value, &settings->output_path, "-o takes one FILE");
     case OPTION_REPORT:
         return option_path(command, value, &settings->report_path, "--report takes one FILE");
-    case OPTION_LOCATION:
+    case OPTION_NO_CHANGE:
+        return true;
+    case OPTION_NO_PROGRESS:
+        settings->no_progress = true;
         return true;
     case OPTION_INCLUDE:
         settings->include_head = true;
@@ -205,7 +236,8 @@ static bool apply(void *context, int code, const char *value) {
     case OPTION_RETRY:
         return set_count(command, "retry", value, &call->max_retries);
     default:
-        return network_option(&settings->network, code, value);
+        return (code <= CHAR_MAX && strchr(NO_CHANGE_SHORT_OPTIONS, code) != NULL) ||
+               network_option(&settings->network, code, value);
     }
 }
 
@@ -223,17 +255,25 @@ static const char *find_conflict(const get_settings *settings) {
         return "-I sends no body, so it cannot be used with -d or -T; -i shows the head of any "
                "request";
     }
-    if (output_path == NULL || is_standard_stream(output_path)) {
-        return NULL;
-    }
-    if (settings->url_count > 1) {
+    if (output_path != NULL && !is_standard_stream(output_path) && settings->url_count > 1) {
         return "-o takes one URL; for several, redirect standard output";
     }
-    if (settings->report_path != NULL && strcmp(settings->report_path, output_path) == 0 &&
-        strncmp(output_path, "/dev/", strlen("/dev/")) != 0) {
-        return "-o and --report name the same file";
-    }
     return NULL;
+}
+
+static bool has_distinct_files(const get_settings *settings) {
+    cli_files files = {0};
+    network_list_files(&settings->network, &files);
+    for (size_t index = 0; index < settings->data_count; index++) {
+        if (settings->data[index].kind != DATA_LITERAL) {
+            files_add_or_standard(&files, FILE_INPUT, "the data", settings->data[index].text);
+        }
+    }
+    files_add_or_standard(&files, FILE_INPUT, "-T", settings->upload_path);
+    files_add_or_standard(&files, FILE_OUTPUT, "-o",
+                          settings->output_path != NULL ? settings->output_path : "-");
+    files_add_or_standard(&files, FILE_OUTPUT, "--report", settings->report_path);
+    return files_are_distinct(&files, settings->command);
 }
 
 static const char *implied_method(const get_settings *settings) {
@@ -252,7 +292,7 @@ static bool settle(get_settings *settings) {
         usage_error(settings->command, "%s", conflict);
         return false;
     }
-    if (!network_settle(&settings->network)) {
+    if (!network_settle(&settings->network) || !has_distinct_files(settings)) {
         return false;
     }
     cli_fields *const fields = &settings->network.fields;

@@ -34,6 +34,7 @@ typedef struct {
     bool include_head;
     bool fail_on_status;
     bool silent;
+    bool no_progress;
     bool show_errors; // even when silent
     bool verbose;
 } get_settings;

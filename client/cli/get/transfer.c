@@ -7,6 +7,7 @@
 #include "client/cli/get/upgrade.h"
 #include "client/cli/interrupt.h"
 
+#include <inttypes.h>
 #include <poll.h>
 
 typedef struct {
@@ -202,6 +203,11 @@ static void judge(const transfer *current) {
     } else if (fails_on_status(settings, reply)) {
         fail(failure, CLI_EXIT_FAILED, HF_ERROR_NONE, "%s: the status is %u", reply->url,
              reply->status);
+    } else if (reply->ignored_bytes > 0) {
+        fail(failure, CLI_EXIT_OK, HF_ERROR_NONE,
+             "%.200s: the body is decoded in full; ignored %" PRIu64
+             " trailing byte%s after the end of its compressed data",
+             reply->url, reply->ignored_bytes, reply->ignored_bytes == 1 ? "" : "s");
     }
 }
 
@@ -210,7 +216,8 @@ hf_reply *transfer_run(get_session *session, const hf_request *request, get_fail
     transfer current = {
         .session = session,
         .failure = failure,
-        .shows_progress = !settings->silent && session->messages_on_terminal,
+        .shows_progress =
+            !settings->silent && !settings->no_progress && session->messages_on_terminal,
     };
     hf_call_options options = settings->network.call;
     options.context = &current;

@@ -1,8 +1,8 @@
 #include "client/cli/check/results/files.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/output.h"
+#include "client/cli/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,27 +24,10 @@ bool file_is_regular(int descriptor) {
     return fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode);
 }
 
-static bool is_described_by(int descriptor, const struct stat *other) {
+bool file_is_journal(const char *path) {
     struct stat about;
-    return fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
-           about.st_dev == other->st_dev && about.st_ino == other->st_ino;
-}
-
-bool file_is_same(int descriptor, int other) {
-    struct stat about;
-    return fstat(other, &about) == 0 && is_described_by(descriptor, &about);
-}
-
-bool file_is_at(int descriptor, const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && is_described_by(descriptor, &about);
-}
-
-bool file_is_stream(const char *path) {
-    const hf_span name = span_of(path);
-    struct stat about;
-    return span_starts(name, "/dev/std") || span_starts(name, "/dev/fd/") ||
-           span_starts(name, "/proc/") || (stat(path, &about) == 0 && !S_ISREG(about.st_mode));
+    return path != NULL && strcmp(path, "-") != 0 && !path_ends_in_proc(path) &&
+           (stat(path, &about) != 0 || S_ISREG(about.st_mode));
 }
 
 // A run that was just killed may take a moment to let go.

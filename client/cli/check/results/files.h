@@ -6,12 +6,9 @@
 
 bool file_is_regular(int descriptor);
 
-// Whether both are one regular file, under whatever names.
-bool file_is_same(int descriptor, int other);
-bool file_is_at(int descriptor, const char *path);
-
-// Whether the path is a pipe, a device or a name such as /dev/stdout, with no room beside it.
-bool file_is_stream(const char *path);
+// Whether rows sent there can be resumed. Not in standard output (NULL or "-"), a pipe, a device or
+// a name such as /dev/fd/3, with no room beside it.
+bool file_is_journal(const char *path);
 
 // Holds until the descriptor is closed. False if another process keeps the lock for two seconds.
 bool file_lock(int descriptor);

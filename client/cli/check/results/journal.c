@@ -4,6 +4,7 @@
 #include "client/cli/check/results/replay.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,19 +67,9 @@ static void describe_settings(const journal_options *options, check_state *state
              text.text[0] != '\0' ? text.text + 1 : "none");
 }
 
-static bool check_distinct(const check_journal *journal, check_message *message) {
-    const journal_options *const options = &journal->options;
-    const int output = journal->output.descriptor;
-    if (file_is_same(options->input, output) || file_is_at(options->input, journal->state_path)) {
-        return message_set(message, "the results in %s would replace the list itself",
-                           journal->name);
-    }
-    const char *const page = options->page_path;
-    if (page != NULL && (file_is_at(options->input, page) || file_is_at(output, page) ||
-                         strcmp(page, journal->state_path) == 0)) {
-        return message_set(message, "the page %s would replace the list or the results", page);
-    }
-    return true;
+static bool refuse_existing(const check_journal *journal, check_message *message) {
+    return message_set(message, "%s exists; %s--overwrite replaces it", journal->name,
+                       file_is_journal(journal->name) ? "--resume continues it, and " : "");
 }
 
 static bool open_stream(check_journal *journal, check_message *message) {
@@ -88,11 +79,15 @@ static bool open_stream(check_journal *journal, check_message *message) {
                            "not in %s",
                            journal->name);
     }
+    struct stat about;
+    if (journal->owns_descriptor && journal->options.mode == JOURNAL_NEW &&
+        path_stream(journal->name) < 0 && stat(journal->name, &about) == 0 &&
+        S_ISREG(about.st_mode) && about.st_size > 0) {
+        return refuse_existing(journal, message);
+    }
     journal->output.descriptor =
-        journal->owns_descriptor ? open(journal->name, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY)
-                                 : STDOUT_FILENO;
-    return journal->output.descriptor >= 0 ? check_distinct(journal, message)
-                                           : fail(message, "write", journal->name);
+        journal->owns_descriptor ? path_open_output(journal->name) : STDOUT_FILENO;
+    return journal->output.descriptor >= 0 || fail(message, "write", journal->name);
 }
 
 static bool open_locked(check_journal *journal, check_message *message) {
@@ -190,8 +185,7 @@ static bool examine(check_journal *journal, check_message *message) {
     const journal_mode mode = journal->options.mode;
     const bool empty = lseek(journal->output.descriptor, 0, SEEK_END) == 0;
     if (mode == JOURNAL_NEW && !empty) {
-        return message_set(message, "%s exists; --resume continues it, and --overwrite replaces it",
-                           journal->name);
+        return refuse_existing(journal, message);
     }
     char text[STATE_SIZE];
     size_t size = 0;
@@ -215,8 +209,7 @@ static bool open_file(check_journal *journal, check_message *message) {
     snprintf(journal->state_path, sizeof journal->state_path, "%s" STATE_SUFFIX, journal->name);
     journal->state.format = journal->options.format;
     describe_settings(&journal->options, &journal->state);
-    if (!open_locked(journal, message) || !check_distinct(journal, message) ||
-        !examine(journal, message)) {
+    if (!open_locked(journal, message) || !examine(journal, message)) {
         return false;
     }
     journal->state_descriptor =
@@ -257,7 +250,7 @@ check_journal *journal_open(const journal_options *options, check_message *messa
     journal->rows.findings = options->page_path != NULL ? findings_new() : NULL;
     journal->rows.observer = options->earlier_rows;
     output_init(&journal->output, -1);
-    const bool is_file = journal->owns_descriptor && !file_is_stream(journal->name);
+    const bool is_file = file_is_journal(options->path);
     if (!(is_file ? open_file(journal, message) : open_stream(journal, message))) {
         if (journal->created) {
             unlink(journal->name);

@@ -21,7 +21,7 @@ typedef struct {
     row_format format;
     journal_mode mode;
     int input;                 // the list, open and not yet read; it stays the caller's
-    const char *page_path;     // --html, or NULL. It may be neither the list nor the results.
+    const char *page_path;     // --html, or NULL.
     row_observer earlier_rows; // journal_open shows it each row that it resumes from.
     // These decide which rows belong, so a resumed run must have the same.
     uint32_t shard;       // from 1

@@ -4,6 +4,7 @@
 #include "client/cli/check/results/page_style.h"
 #include "client/cli/check/results/safe_text.h"
 #include "client/cli/check/text/span.h"
+#include "client/cli/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -243,7 +244,7 @@ bool page_can_write(const char *path, check_message *message) {
 }
 
 bool page_write(const char *path, const page_content *content, check_message *message) {
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    const int descriptor = path_open_output(path);
     if (descriptor < 0) {
         return refuse(path, errno, message);
     }
