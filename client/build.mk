@@ -2,8 +2,8 @@ include client/io/tls.mk
 
 # The engine and the pure decisions, which need no I/O and no TLS.
 CLIENT_CORE_SOURCES := $(wildcard $(patsubst %,client/%/*.c,base request decide engine))
-CLIENT_CORE_LIBRARIES := -luriparser -lidn2 -lz
-CLIENT_CORE_PACKAGES := liburiparser-dev libidn2-dev zlib1g-dev
+CLIENT_CORE_LIBRARIES := -lidn2 -lz
+CLIENT_CORE_PACKAGES := libidn2-dev zlib1g-dev
 CLIENT_SOURCES := $(CLIENT_CORE_SOURCES) $(wildcard client/io/*.c client/group/*.c)
 
 # $(call client_libraries,TLS)

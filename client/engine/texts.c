@@ -13,8 +13,8 @@ const char *hf_status_message(hf_status status) {
         [HF_BAD_OPTION] = "an option is missing or out of range",
         [HF_BAD_METHOD] =
             "the method must be a token of at most 31 bytes, not CONNECT or a miscased HEAD",
-        [HF_BAD_URL] = "the URL is malformed, or holds CR, LF or NUL",
-        [HF_BAD_URL_SCHEME] = "the URL does not start with http:// or https://",
+        [HF_BAD_URL] = "the URL holds CR, LF or NUL, or a backslash before its path",
+        [HF_BAD_URL_SCHEME] = "the URL does not start with http: or https:",
         [HF_BAD_URL_HOST] = "the host is missing, or is not a valid name or address",
         [HF_BAD_URL_PORT] = "the port is not a number from 1 to 65535",
         [HF_URL_TOO_LONG] = "the URL is longer than 64 KiB",

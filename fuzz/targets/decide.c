@@ -59,7 +59,7 @@ static void check_retry_after(void) {
         const int64_t wait = then > now ? then - now : 0;
         SIM_REQUIRE("retry-after", seconds == (wait < UINT32_MAX ? wait : UINT32_MAX));
     } else {
-        SIM_REQUIRE("retry-after", seconds == 0 || strstr(value, " GMT") != NULL);
+        SIM_REQUIRE("retry-after", seconds == 0 || strchr(value, ':') != strrchr(value, ':'));
     }
 }
 
@@ -68,7 +68,7 @@ static hf_coding coding_named(char *name) {
     for (size_t size = strlen(name); size > 0 && strchr(" \t", name[size - 1]) != NULL; size--) {
         name[size - 1] = '\0';
     }
-    if (*name == '\0' || strcasecmp(name, "identity") == 0) {
+    if (*name == '\0' || strcasecmp(name, "identity") == 0 || strcasecmp(name, "none") == 0) {
         return HF_CODING_NONE;
     }
     if (strcasecmp(name, "gzip") == 0 || strcasecmp(name, "x-gzip") == 0) {

@@ -122,4 +122,7 @@ mv out first
 check 0 first --recheck
 verdicts unknown:-:credentials-hidden
 is requests ''
+list "http:///ann:hunter2@127.0.0.1:$port/status/200" "http:/ann:hunter2@127.0.0.1:$port/status/200"
+check 0 list
+lacks out hunter2
 finish

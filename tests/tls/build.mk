@@ -13,5 +13,7 @@ $(foreach library,$(TLS_AT_HAND),$(eval $(call command_on,$(library))))
 $(BUILD)/chains/hello: tests/tls/make-chains
 	$(Q)$< $(@D)
 
+# A limit on the address space leaves no room for ASan.
+check-tls/memory: $(BUILD)/hardframe $(NGINX) $(CERTIFICATES)/server.pem
 check-tls/table: $(TLS_AT_HAND:%=$(BUILD)/tls-%/hardframe) $(BUILD)/chains/hello
 check-tls/table: export TLS_AT_HAND := $(TLS_AT_HAND)

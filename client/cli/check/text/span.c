@@ -67,7 +67,13 @@ uint64_t span_hash(hf_span text) {
 hf_span span_authority(hf_span url) {
     const size_t slash = span_find_any(url, "/?#");
     const bool after_scheme = slash == 0 || url.bytes[slash - 1] == ':';
-    if (after_scheme && span_starts(span_after(url, slash), "//")) {
+    if (span_is(span_first(url, 5), "http:") || span_is(span_first(url, 6), "https:")) {
+        // The library takes any number of slashes here, and ignores tabs.
+        url = span_after(url, span_find(url, ':') + 1);
+        while (span_starts(url, "/") || span_starts(url, "\t")) {
+            url = span_after(url, 1);
+        }
+    } else if (after_scheme && span_starts(span_after(url, slash), "//")) {
         url = (hf_span){url.bytes + slash + 2, url.size - slash - 2};
     }
     return span_first(url, span_find_any(url, "/?#"));
