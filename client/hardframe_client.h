@@ -204,6 +204,7 @@ typedef struct hf_progress {
     uint64_t body_bytes_delivered; /* After it. */
     hf_call_phase phase;           /* After a failure, the phase that failed. */
     bool reused;                   /* The connection came from the pool. */
+    bool named_by_dns; /* It dialled a name that DNS knew: not a pin, nor the hosts file. */
 } hf_progress;
 
 typedef struct hf_stream hf_stream;
@@ -253,8 +254,9 @@ typedef struct hf_hop hf_hop;
 
 typedef enum hf_hop_choice {
     HF_HOP_FOLLOW,
-    HF_HOP_HOLD, /* Follow after hf_resume. The total deadline runs on. */
-    HF_HOP_STOP, /* Return the redirect itself. */
+    HF_HOP_HOLD,  /* Follow after hf_resume. The total deadline runs on. */
+    HF_HOP_STOP,  /* Return the redirect itself. */
+    HF_HOP_PAUSE, /* Follow after hf_resume. The total deadline stands still until then. */
 } hf_hop_choice;
 
 const hf_request *hf_hop_request(const hf_hop *hop);
@@ -300,6 +302,9 @@ typedef struct hf_call_options {
     uint32_t max_retries;
     uint32_t retry_delay_ms; /* The first back-off. */
     uint32_t max_retry_after_ms;
+    uint32_t pool_key;  /* Calls share connections and sessions only if this is the same. */
+    bool fresh_look_up; /* A dial asks DNS anew, whatever the cache holds. */
+    bool look_up_only;  /* Succeed, with no status, once the host or its proxy has an address. */
 } hf_call_options;
 
 #define HF_CALL_OPTIONS(...) ((hf_call_options){.size = sizeof(hf_call_options), __VA_ARGS__})
@@ -357,7 +362,7 @@ HF_MUST_USE hf_status hf_client_pin(hf_client *client, const char *host, uint16_
                                     const char *addresses);
 
 /* Opens `count` connections to the request's origin, and keeps that many open; 0 stops. Of the
- * options, only those of TLS, the proxy and `public_only` matter. */
+ * options, only those of TLS, the proxy, `pool_key` and `public_only` matter. */
 HF_MUST_USE hf_status hf_client_keep_open(hf_client *client, const hf_request *request,
                                           const hf_call_options *options, uint32_t count);
 

@@ -221,6 +221,10 @@ void hf_call_out_of_memory(hf_call_state *call) {
 
 void hf_call_resume(hf_call_state *call) {
     call->chain.held = false;
+    if (call->chain.paused_at != 0) {
+        call->chain.paused_for += hf_read_clock(call->client) - call->chain.paused_at;
+        call->chain.paused_at = 0;
+    }
     if (call->body_paused || call->producer_paused) {
         call->body_paused = call->producer_paused = false;
         call->stage_since = hf_read_clock(call->client);

@@ -50,8 +50,9 @@ static bool consider_redirect(hf_call_state *call) {
     hf_message_release(chain->base);
     chain->base = next;
     chain->next = hop.request.message;
-    chain->held = choice == HF_HOP_HOLD;
+    chain->held = choice != HF_HOP_FOLLOW;
     chain->not_before = hf_deadline(hf_read_clock(call->client), hop.delay_ms);
+    chain->paused_at = choice == HF_HOP_PAUSE ? call->client->now : 0;
     return true;
 }
 
@@ -66,7 +67,7 @@ static bool plan_retry(hf_call_state *call, uint32_t retry_after_seconds) {
         hf_retry_delay_ms(&call->options, call->reply.retries, retry_after_seconds,
                           hf_random_below(call->client, UINT64_MAX));
     const uint64_t start = call->client->now + delay_ms * HF_MILLISECOND;
-    if (start >= hf_deadline(call->submitted_at, call->options.total_timeout_ms)) {
+    if (start >= hf_total_deadline(call)) {
         return false;
     }
     call->chain.next = hf_message_share(message);

@@ -21,7 +21,7 @@ static uint64_t stage_deadline(const hf_call_state *call) {
 
 void hf_enforce_deadlines(hf_call_state *call) {
     hf_client *const client = call->client;
-    const uint64_t total = hf_deadline(call->submitted_at, call->options.total_timeout_ms);
+    const uint64_t total = hf_total_deadline(call);
     const uint64_t stage = stage_deadline(call);
     const char *const phase = hf_call_phase_name(call->reply.progress.phase);
 

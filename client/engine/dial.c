@@ -103,6 +103,7 @@ static void enter(hf_dial *dial, hf_call_phase phase) {
             *ended[dial->phase] = hf_call_age(call);
         }
         progress->phase = phase;
+        progress->named_by_dns = dial->lookup.addresses.from_dns;
         hf_slot_publish(call->slot, progress);
     }
     dial->phase = phase;
@@ -187,13 +188,13 @@ static bool frees_descriptor(const hf_dial *dial, int error) {
            hf_close_oldest_idle(client_of(dial));
 }
 
-/* With several addresses, the cause reported is the one that says least against the server. A
- * refusal from one address does not prove it dead if another was silent, or was never tried. */
+/* With several addresses, the cause reported is the one that says least against the server. So a
+ * refusal is reported only if every address refused. */
 static int weight_of(const hf_failure *failure) {
     if (failure->kind != HF_ERROR_CONNECT) {
         return failure->kind == HF_ERROR_RESOURCES ? 4 : 3;
     }
-    return failure->system_error == ECONNREFUSED ? 2 : 1;
+    return failure->system_error == ECONNREFUSED ? 1 : 2;
 }
 
 static void fail_attempt(hf_dial *dial, size_t index, int error) {
@@ -321,7 +322,9 @@ static void resolve(hf_dial *dial) {
     }
     if (lookup->addresses.count > 0) {
         enter(dial, HF_CALL_CONNECTING);
-        if (apply_policy(dial)) {
+        if (dial->call != NULL && dial->call->options.look_up_only) {
+            hf_call_succeed(dial->call, false);
+        } else if (apply_policy(dial)) {
             race(dial);
         }
     } else if (frees_descriptor(dial, lookup->failure.system_error)) {
@@ -339,8 +342,7 @@ static void run_dial(hf_task *task) {
     hf_schedule_by(&client->tasks, task, dial->give_up_at);
     if (call != NULL && hf_call_is_cancelled(call)) {
         hf_call_cancel(call);
-    } else if (call != NULL &&
-               client->now >= hf_deadline(call->submitted_at, call->options.total_timeout_ms)) {
+    } else if (call != NULL && client->now >= hf_total_deadline(call)) {
         hf_enforce_deadlines(call); /* The total wins a tie. */
     } else if (client->now >= dial->give_up_at) {
         fail(dial, (hf_failure){.kind = HF_ERROR_TIMEOUT_CONNECT, .system_error = ETIMEDOUT},
@@ -364,6 +366,7 @@ hf_dial *hf_dial_new(hf_origin *origin, hf_call_state *call) {
     dial->call = call;
     dial->give_up_at = hf_deadline(origin->client->now, origin->client->options.dial_timeout_ms);
     dial->lookup.task = &dial->task;
+    dial->lookup.fresh = call != NULL && call->options.fresh_look_up;
     enter(dial, HF_CALL_RESOLVING);
     if (call == NULL) {
         hf_link_before(&origin->client->pool.refills, &dial->link);

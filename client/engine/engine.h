@@ -137,6 +137,8 @@ typedef struct hf_chain {
     hf_message *base;  /* The present hop without the hook's fields; NULL on the first. */
     hf_message *next;  /* Set once the call is known to go on: to the same message, for a retry. */
     uint64_t not_before;
+    uint64_t paused_at;  /* By HF_HOP_PAUSE; or 0. */
+    uint64_t paused_for; /* In all, before that. */
     bool held;
     bool touched_public;
     bool no_more_tries; /* As when the caller has seen part of the response. */
@@ -188,6 +190,12 @@ struct hf_call_state {
 
 static inline uint64_t hf_deadline(uint64_t start, uint32_t milliseconds) {
     return milliseconds == HF_UNLIMITED ? HF_NEVER : start + milliseconds * HF_MILLISECOND;
+}
+
+static inline uint64_t hf_total_deadline(const hf_call_state *call) {
+    return call->chain.paused_at != 0 ? HF_NEVER
+                                      : hf_deadline(call->submitted_at + call->chain.paused_for,
+                                                    call->options.total_timeout_ms);
 }
 
 static inline uint64_t hf_read_clock(hf_client *client) {
@@ -303,6 +311,7 @@ const hf_addresses *hf_pinned_addresses(hf_client *client,
 typedef struct hf_lookup {
     hf_task *task; /* Scheduled when `done` is set. */
     hf_link link;  /* Unlink it to stop waiting. */
+    bool fresh;    /* No cached answer will do. */
     bool done;
     hf_addresses addresses; /* None after a failure. */
     hf_failure failure;

@@ -37,7 +37,7 @@ static void forget(hf_names *names, hf_name *name) {
 
 /* RFC 8305 section 4: the families alternate, so that a broken one costs one attempt's delay. */
 static hf_addresses interleaved(const hf_addresses *given) {
-    hf_addresses ordered = {0};
+    hf_addresses ordered = {.from_dns = given->from_dns};
     size_t next[2] = {0, 0};
     for (size_t family = 0; ordered.count < given->count; family ^= 1) {
         while (next[family] < given->count && (given->items[next[family]].size == 4) != family) {
@@ -155,14 +155,14 @@ void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *looku
     hf_names *const names = &client->names;
     const hf_addresses *const pinned = hf_pinned_addresses(client, endpoint);
     if (pinned != NULL || endpoint->address.size != 0) {
-        const hf_addresses literal = {{endpoint->address}, 1};
+        const hf_addresses literal = {.items = {endpoint->address}, .count = 1};
         answer(client, lookup, pinned != NULL ? pinned : &literal, (hf_failure){0});
         return;
     }
     hf_name *const name = (hf_name *)hf_table_find(&names->table, hf_string(endpoint->host));
     if (name != NULL && !hf_is_linked(&name->cached)) {
         hf_link_before(&name->lookups, &lookup->link);
-    } else if (name != NULL && client->now < name->expires) {
+    } else if (name != NULL && client->now < name->expires && !lookup->fresh) {
         hf_unlink(&name->cached);
         hf_link_before(&names->cached, &name->cached);
         answer(client, lookup, &name->addresses, name->failure);

@@ -7,6 +7,7 @@ typedef struct origin_key {
     uint32_t identity;
     uint32_t proxy;
     uint32_t scope;
+    uint32_t pool_key;
     uint16_t port;
     bool secure;
     bool insecure;
@@ -42,6 +43,7 @@ hf_origin *hf_origin_for(hf_client *client, const hf_endpoint *endpoint,
     key.identity = endpoint->secure ? options->identity : 0;
     key.proxy = hf_proxy_for(client, endpoint, options);
     key.scope = endpoint->address.scope;
+    key.pool_key = options->pool_key;
     key.port = endpoint->port;
     key.secure = endpoint->secure;
     key.insecure = endpoint->secure && options->insecure;

@@ -85,7 +85,8 @@ void hf_pool_dial(hf_origin *origin, hf_call_state *call) {
 /* Gives idle connections to the waiters, in order. Returns whether the next one should dial. */
 static bool share_idle(hf_origin *origin) {
     hf_call_state *call = NULL;
-    while ((call = first_waiter(origin)) != NULL && !call->wants_fresh) {
+    while ((call = first_waiter(origin)) != NULL && !call->wants_fresh &&
+           !call->options.look_up_only) {
         hf_connection *const connection = hf_take_idle(origin, hf_chain_needs_public(call));
         if (connection == NULL) {
             break;

@@ -74,7 +74,9 @@ static void ask(query *asked, int family, ares_addrinfo_callback callback) {
         .ai_flags = ARES_AI_NOSORT, .ai_family = family, .ai_socktype = SOCK_STREAM};
     hf_system *const system = asked->system; /* The query may be freed at once. */
     errno = 0;
+    system->asking = true;
     ares_getaddrinfo(system->resolver, asked->host, NULL, &hints, callback, asked);
+    system->asking = false;
     hf_dns_note_shortage(system,
                          errno); /* The only trace of a hosts file that could not be opened. */
 }
@@ -82,7 +84,8 @@ static void ask(query *asked, int family, ares_addrinfo_callback callback) {
 /* The first addresses to come are the answer. A failure is only if it is `final`. */
 static void end_request(query *asked, int status, struct ares_addrinfo *found, bool final) {
     hf_system *const system = asked->system;
-    hf_addresses addresses = {0};
+    /* c-ares answers from the hosts file, and for localhost, before ares_getaddrinfo returns. */
+    hf_addresses addresses = {.from_dns = !system->asking};
     const uint32_t ttl = status == ARES_SUCCESS ? collect(found, &addresses) : 0;
     if (found != NULL) {
         ares_freeaddrinfo(found);

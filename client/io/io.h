@@ -20,6 +20,7 @@ typedef struct hf_system {
     uint64_t shortages; /* Times that the resolver lacked a descriptor, and the latest errno. */
     int shortage_error;
     hf_tls *tls;
+    bool asking; /* Inside ares_getaddrinfo. */
     bool uses_store;
 } hf_system;
 

@@ -17,6 +17,10 @@ TEST_PACKAGES += parallel
 $(BUILD)/release/tests/cli/site: $(BUILD)/release/tests/cli/site.o
 	$(call link,release,-pthread)
 
+$(BUILD)/release/tests/cli/outages: $(call objects,release,tests/cli/outages.c tests/client/support/dns.c)
+	$(call link,release)
+check-cli/check_outages: $(BUILD)/release/tests/cli/outages
+
 $(BUILD)/client-tsan/hardframe: \
 		$(call objects,client-tsan,$(COMMAND_SOURCES) $(CLIENT_SOURCES) $(PARSER_SOURCES))
 	$(call link,client-tsan,$(CLIENT_LIBRARIES))

@@ -16,11 +16,23 @@ awk -v port="$port" 'BEGIN { for (n = 0; n < 900; n++)
     print "http://h" n % 300 ".hardframe.test:" port "/wait/5/status/200" }' >list
 limited 64 "$hardframe"
 all alive 900
-has err 'only 64 files may be open'
+has err 'more files may be open'
 
-title='most of them taken by the parent, so that they do run out'
+title='most of them taken by the parent'
 # shellcheck disable=SC2016 # It is for the inner shell.
 limited 64 bash -c 'for n in $(seq 10 45); do eval "exec $n</dev/null"; done; exec "$@" --threads 2' - "$hardframe"
+all alive 900
+
+title='a limit that falls during the run, so that they do run out'
+mkfifo pipe
+begin pipe
+exec 3>pipe
+head -n 1 list >&3
+await has_lines out 1
+prlimit --pid "$running" --nofile=32
+tail -n +2 list >&3
+exec 3>&-
+end 0
 all alive 900
 
 title='a soft limit is raised'

@@ -60,7 +60,7 @@ list "$site/to//status/200"
 check 0 list --per-host-delay 700 -m 0.5
 verdicts alive:200:ok
 
-title='a hop whose time has gone in our queue is not sent'
+title='a hop keeps all of its time while it waits'
 list "$site/to//wait/400/status/200"
 check 0 list --per-host-delay 2700 -m 3
 verdicts alive:200:ok
@@ -85,10 +85,21 @@ same "$(jq -r .verdict out | uniq -c | tr -d ' ') $(asked busy)" '50alive HEAD'
 
 title='a host that never relents is given up on'
 many 500 1 /status/429 >list
-check 0 list
+check 3 list
 all unknown 500
 same "$(jq -r .reason out | sort -u)" rate-limited
 at_most "$(wc -l <requests)" 100
+
+title='a wait that is too long to honour gives its row at once'
+reply closed 503 'Retry-After: 86400'
+list "$site/file/closed" "$site/status/200"
+check 0 list --per-host 1
+verdicts unknown:503:server-error alive:200:ok
+same "$(asked closed)" HEAD
+many 500 1 /file/closed >list
+check 3 list
+all unknown 500
+at_most "$(wc -l <requests)" 20
 
 title='a slow pipe does not hold up what has come'
 mkfifo pipe

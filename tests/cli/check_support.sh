@@ -17,7 +17,6 @@ start_nginx "${nginx_directives:-}"
 cd "$work" || exit
 touch out err
 start_dnsmasq --address=/hardframe.test/127.0.0.1 --txt-record=no-address.test,text
-dnsmasq_pid=$server_pid
 dns=--dns-servers=127.0.0.1:$DNSMASQ_PORT
 launch_server "$work" "$work/port" "$BUILD/release/tests/cli/site" port
 port=$(cat port)
@@ -66,6 +65,27 @@ end() {
     same "exit $status" "exit $1"
 }
 
+# aside FUNCTION: runs it in the background, in a folder of its own, until `gather`. It is for cases
+# that spend their time waiting for a second look. They share the site's log.
+aside() {
+    mkdir "$1"
+    (
+        trap - EXIT
+        title=$1
+        cd "$1"
+        touch out err
+        "$1"
+    ) &
+    asides="${asides:-} $!"
+}
+
+gather() {
+    failed=0
+    for job in $asides; do wait "$job" || failed=1; done
+    asides=
+    return $failed
+}
+
 refused() {
     message=$1
     shift
@@ -86,7 +106,7 @@ all() {
 has_lines() { [ -f "$1" ] && [ "$(wc -l <"$1")" -ge "$2" ]; }
 
 # asked TEXT: the methods of the site's requests whose log lines hold the text.
-asked() { grep -F -- "$1" requests | cut -d' ' -f5 | paste -sd' '; }
+asked() { grep -F -- "$1" "$work/requests" | cut -d' ' -f5 | paste -sd' '; }
 
 most_at_once() { cut -d' ' -f4 requests | sort -n | tail -n 1; }
 connections() { cut -d' ' -f3 requests | sort -u | wc -l; }

@@ -6,21 +6,23 @@ set -eu
 title='statuses'
 for code in 200 204 400 404 410 414 401 403 451 999 500 304 405; do echo "$site/status/$code"; done >list
 check 1 list
-verdicts alive:200:ok alive:204:ok dead:400:bad-request dead:404:not-found dead:410:gone \
-    dead:414:bad-request unknown:401:unauthorized unknown:403:forbidden unknown:451:forbidden \
+verdicts alive:200:ok alive:204:ok unknown:400:bad-request dead:404:not-found dead:410:gone \
+    unknown:414:bad-request unknown:401:unauthorized unknown:403:forbidden unknown:451:forbidden \
     unknown:999:forbidden unknown:500:server-error unknown:304:other-status unknown:405:other-status
 same "$(asked /status/200) / $(asked /status/404) / $(asked /status/500)" 'HEAD / HEAD GET / HEAD GET'
 has requests 'User-Agent: hardframe/'
 has requests 'Accept: text/html'
 has err 'Checked 13 URLs'
 
-title='unknown alone is no failure'
+title='a run that decides nothing says so'
 reply challenge 202 'x-amzn-waf-action: challenge'
 reply hidden 404 'cf-mitigated: challenge'
 list "$site/file/challenge" "$site/file/hidden" "$(at 2)/hang-up"
-check 0 list -s
+check 3 list -s --retries 0
 verdicts unknown:202:bot-challenge unknown:404:bot-challenge unknown:-:truncated
 is err ''
+echo "$site/status/200" >>list
+check 0 list --retries 0
 
 title='HEAD, then GET'
 reply page 200
@@ -33,17 +35,10 @@ verdicts alive:200:ok dead:410:gone
 check 1 list --method get
 same "$(asked /file/)" 'GET GET'
 
-title='retries'
-list "$site/status/503"
-check 0 list
-same "$(asked 503)" 'HEAD GET GET'
-check 0 list --retries 0
-same "$(asked 503)" 'HEAD GET'
-reply flaky 200
-reply flaky.once 502
-list "$site/file/flaky"
-check 0 list --method get
-verdicts alive:200:ok
+title='a body after HEAD does not spoil the GET'
+list "$site/chatty/404" "$site/chatty/200" "$site/chatty/410" "$site/to//chatty/404"
+check 1 list --per-host 1
+verdicts dead:404:not-found alive:200:ok dead:410:gone dead:404:not-found
 
 title='an endless body'
 list "$site/endless"
@@ -73,34 +68,6 @@ verdicts alive:200:obs-fold dead:404:transfer-encoding-repeated alive:200:bare-l
     unknown:301:obs-fold unknown:-:status-prefix
 same "$(connections)" 5
 
-title='failures'
-list "http://$closed/" http://absent.test/ http://refused.example/ \
-    "https://127.0.0.1:$NGINX_OLD_TLS_PORT/" "https://other.test:$NGINX_TLS_PORT/" \
-    "http://a.hardframe.test:$port/status/200"
-check 1 list --resolve "other.test:$NGINX_TLS_PORT:127.0.0.1"
-verdicts dead:-:connection-refused dead:-:name-not-found unknown:-:dns unknown:-:tls \
-    unknown:-:certificate alive:200:ok
-list "$site/gate/never/"
-check 0 list -m 0.3 --retries 0
-verdicts unknown:-:timeout-total
-check 0 list --stall-timeout 0.2 --retries 0
-verdicts unknown:-:timeout-stall
-list "https://127.0.0.1:$NGINX_PORT/" # nginx is stopped, so its kernel accepts and nothing answers
-kill -STOP "$(cat "$NGINX_HOME/pid")"
-check 0 list --connect-timeout 0.2 --retries 0
-kill -CONT "$(cat "$NGINX_HOME/pid")"
-verdicts unknown:-:timeout-connect
-check 0 list --public-only
-verdicts unknown:-:policy
-check 0 list -x "$closed"
-verdicts unknown:-:proxy
-
-title='a host that is down is not dialled for every line'
-seq -f "http://$closed/%.0f" 3000 >list
-check 1 list
-all dead 3000
-has out 'not asked'
-
 title='invalid lines'
 list 'http://[broken/' 'ftp://a.hardframe.test/' "$site/status/200" 'http://127.0.0.1:99999/'
 check 1 list
@@ -113,80 +80,6 @@ check 1 list
 rows '"\(.line):\(.verdict)"' '3:alive 4:alive 5:dead'
 has requests '/status/200?a%20b,c '
 has requests 'Host: xn--bcher-kva.hardframe.test'
-
-title='words after a URL may be a note, so its status cannot make it dead'
-list "$nginx/hello old page" "$nginx/hello see a.txt" "\"$nginx/hello old page\"" "http://$closed/a old"
-check 1 list
-verdicts invalid:404:unclear-end invalid:404:unclear-end dead:404:not-found dead:-:connection-refused
-list "$nginx/hello old page"
-check 1 list --column 0
-verdicts dead:404:not-found
-check 0 list --public-only
-mv out results
-check 1 results --recheck
-verdicts invalid:404:unclear-end
-
-title='no scheme: https, then http'
-list "127.0.0.1:$NGINX_TLS_PORT/hello" "127.0.0.1:$NGINX_PORT/hello" "127.0.0.1:$NGINX_PORT/absent" \
-    "$closed/" "other.test:$NGINX_TLS_PORT/hello" "127.0.0.1:$NGINX_OLD_TLS_PORT/hello"
-check 1 list --resolve "other.test:$NGINX_TLS_PORT:127.0.0.1"
-verdicts alive:200:ok alive:200:ok dead:404:not-found dead:-:connection-refused \
-    unknown:-:certificate unknown:-:tls
-rows 'select(.line < 3) | .final_url' "$secure/hello $nginx/hello"
-
-title='missing names, and a broken resolver'
-seq -f 'http://absent-%.0f.test/' 40 >list
-check 0 list
-all unknown 40
-rows 'select(.line == 1) | .reason' resolver-looks-broken
-has err 'the resolver looks broken'
-echo "http://a.hardframe.test:$port/status/404" >>list
-check 1 list
-all dead 41
-lacks err 'resolver'
-list http://absent.test/
-check 1 list
-verdicts dead:-:name-not-found
-has err 'the resolver may be at fault'
-echo "$site/to/http://a.hardframe.test:$port/status/200" >>list
-check 1 list
-lacks err 'resolver'
-seq -f 'http://name-%.0f.example/' 8 >list
-check 0 list
-all unknown 8
-has err 'the resolver looks broken'
-
-title='a name is dead only if DNS says so'
-list http://refused.example/ http://absent.test/ http://hidden.onion/ http://hidden.onion.:81/
-check 1 list
-verdicts unknown:-:dns dead:-:name-not-found unknown:-:dns unknown:-:dns
-list http://absent.test/
-check 0 list --dns-servers "$closed"
-verdicts unknown:-:dns
-kill -STOP "$dnsmasq_pid"
-check 0 list -m 0.3 --retries 0
-kill -CONT "$dnsmasq_pid"
-verdicts unknown:-:timeout-total
-
-title='an empty answer counts only from a resolver that works'
-for url in "$site/to/http://no-address.test/" http://no-address.test/; do
-    list "$url"
-    check 0 list
-    verdicts unknown:-:resolver-looks-broken
-done
-echo "http://a.hardframe.test:$port/status/200" >>list
-check 1 list
-verdicts dead:-:name-not-found alive:200:ok
-
-title='a silent resolver'
-seq -f 'http://name-%.0f.example/' 8 >list
-for deadline in -m --connect-timeout; do
-    kill -STOP "$dnsmasq_pid"
-    check 0 list "$deadline" 0.3 --retries 0
-    kill -CONT "$dnsmasq_pid"
-    all unknown 8
-    has err 'the resolver looks broken'
-done
 
 title='a list with no URL says so, even in silence'
 for text in '' '# comment' 'name,url'; do

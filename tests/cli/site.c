@@ -6,8 +6,10 @@
 //   /to/LOCATION     redirect
 //   /status/CODE     answer with that status
 //   /file/NAME       send NAME.once (and remove it), or else NAME.METHOD, or else NAME, as it is
+//   /chatty/CODE     answer with that status and, a moment later and even to HEAD, a body
 //   /endless         answer 200, with a body that never ends
 //   anything else    close without an answer
+// A TLS hello gets no answer.
 // Each request adds a line to the file `requests`, in the working folder:
 //   MILLISECONDS HOST CONNECTION REQUESTS-NOW-AT-HOST METHOD TARGET, and each field after a tab
 #include "client/cli/clock.h"
@@ -28,7 +30,8 @@
 
 enum {
     HOSTS = 32,
-    LONGEST_HEAD = 16384,
+    TLS_HANDSHAKE = 22,
+    LONGEST_HEAD = 131072,
     LONGEST_GATE_MS = 120000,
 };
 
@@ -95,6 +98,11 @@ static bool answer(int socket, const char *method, char *path) {
     if (skip(&path, "/file/")) {
         return send_file(socket, path, method);
     }
+    if (skip(&path, "/chatty/")) {
+        dprintf(socket, "HTTP/1.1 %s Status\r\nContent-Length: 4\r\n\r\n", path);
+        sleep_ms(100);
+        return dprintf(socket, "pear") > 0;
+    }
     if (skip(&path, "/endless")) {
         dprintf(socket, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
         for (int chunk = 0; chunk < LONGEST_GATE_MS && dprintf(socket, "1\r\na\r\n") > 0; chunk++) {
@@ -126,6 +134,10 @@ static void *serve(void *context) {
         abort();
     }
     char head[LONGEST_HEAD];
+    if (ungetc(getc(stream), stream) == TLS_HANDSHAKE) {
+        while (getc(stream) != EOF) {
+        }
+    }
     for (bool open = true; open && read_head(stream, head);) {
         char line[LONGEST_HEAD + 64];
         const int size = snprintf(line, sizeof line, "%" PRIu64 " %u %u %u %s\n", now_ms(),

@@ -47,7 +47,8 @@ static spool_item item_for(uint32_t line) {
     uint64_t seed = line;
     const size_t size = line % 101 == 0 ? SPOOL_LONGEST_URL : random_below(&seed, 500);
     memset(text, 'a' + (int)(line % 26), size);
-    return (spool_item){line, {text, size}, line % 2 == 0, (uint8_t)line, line % 3 == 0};
+    return (spool_item){{text, size},  line,          ~line,        line % 2 == 0,
+                        line % 3 == 0, (uint8_t)line, (uint8_t)size};
 }
 
 static bool push(numbered_queue *numbered) {
@@ -65,10 +66,10 @@ static void pop(numbered_queue *numbered) {
     spool_item item;
     REQUIRE(spool_pop(spool, &numbered->queue, &item));
     REQUIRE(item.line == expected.line && item.lacks_scheme == expected.lacks_scheme &&
-            item.requeues == expected.requeues && item.url.size == expected.url.size);
-    REQUIRE(item.end_in_doubt == expected.end_in_doubt);
+            item.retries == expected.retries && item.url.size == expected.url.size);
+    REQUIRE(item.use_get == expected.use_get && item.parks == expected.parks &&
+            item.started_ms == expected.started_ms);
     REQUIRE(memcmp(item.url.bytes, expected.url.bytes, item.url.size) == 0);
-    REQUIRE(item.url.bytes[item.url.size] == '\0');
     REQUIRE(numbered->queue.count == numbered->pushed - numbered->popped);
 }
 
@@ -97,6 +98,25 @@ START_TEST(each_queue_keeps_its_order_through_the_file) {
     for (size_t index = 0; index < QUEUES; index++) {
         drain(&queues[index]);
     }
+}
+END_TEST
+
+START_TEST(a_joined_queue_follows_in_order) {
+    numbered_queue front = {0};
+    uint64_t seed = 1;
+    for (int round = 0; round < 40; round++) {
+        numbered_queue back = {.pushed = front.pushed};
+        for (size_t count = random_between(&seed, 1, 3000); count > 0; count--) {
+            REQUIRE(push(&back));
+        }
+        spool_join(spool, &front.queue, &back.queue);
+        REQUIRE(back.queue.count == 0);
+        front.pushed = back.pushed;
+        if (round % 10 == 9) {
+            drain(&front);
+        }
+    }
+    ck_assert_int_gt(file_size(), 0);
 }
 END_TEST
 
@@ -135,7 +155,7 @@ START_TEST(a_full_disk_refuses_the_push_and_loses_nothing) {
     while (push(&queue)) {
         REQUIRE(queue.pushed < 100000);
     }
-    REQUIRE(errno == ENOSPC);
+    REQUIRE(spool_error(spool) == ENOSPC);
     drain(&queue);
 }
 END_TEST
@@ -146,6 +166,7 @@ Suite *test_suite(void) {
     tcase_set_timeout(all, 120);
     tcase_add_checked_fixture(all, start, stop);
     tcase_add_loop_test(all, each_queue_keeps_its_order_through_the_file, 0, 3);
+    tcase_add_test(all, a_joined_queue_follows_in_order);
     tcase_add_test(all, what_is_popped_at_once_never_reaches_the_file);
     tcase_add_test(all, space_is_used_again_around_an_item_that_stays);
     tcase_add_test(all, a_full_disk_refuses_the_push_and_loses_nothing);

@@ -34,6 +34,38 @@ START_TEST(a_records_aliases_and_the_search_list_work) {
 }
 END_TEST
 
+START_TEST(a_fresh_look_up_passes_the_cache_and_says_who_answered) {
+    const server *const origin = SERVE(PLAIN, ALWAYS(""));
+    const dnsmasq dns = dnsmasq_start("--host-record=a.test,127.0.0.1,60");
+    OPEN_CLIENT(.dns_servers = dns.address);
+    ck_assert(FETCH(get_from("a.test", origin))->progress.named_by_dns);
+    for (unsigned fresh = 0; fresh <= 1; fresh++) {
+        const hf_reply *const reply =
+            FETCH(get_from("a.test", origin), .look_up_only = true, .fresh_look_up = fresh);
+        expect_body(reply, "");
+        ck_assert(reply->status == 0 && reply->progress.named_by_dns);
+        ck_assert_uint_eq(statistics().lookups, 1 + fresh);
+    }
+    ck_assert(origin->connections == 1 && origin->heads == 1);
+    expect_error(FETCH(get_from("b.test", origin), .look_up_only = true), HF_ERROR_DNS, "no such");
+    expect_ok(hf_client_pin(client, "b.test", origin->port, "127.0.0.1"));
+    const char *const others[] = {"b.test", "localhost", "127.0.0.1"};
+    for (size_t index = 0; index < COUNT_OF(others); index++) {
+        const hf_reply *const reply = FETCH(get_from(others[index], origin));
+        ck_assert(reply->status == 200 && !reply->progress.named_by_dns);
+    }
+}
+END_TEST
+
+START_TEST(calls_with_different_pool_keys_share_no_connection) {
+    const server *const origin = SERVE(PLAIN, ALWAYS(""));
+    for (uint32_t count = 0; count < 4; count++) {
+        expect_body(FETCH(GET(origin->url), .pool_key = count % 2), "");
+        ck_assert_uint_eq(origin->records[count].connection, count % 2);
+    }
+}
+END_TEST
+
 START_TEST(aaaa_records_work) {
     if (!has_ipv6_loopback()) {
         return;
@@ -312,6 +344,8 @@ Suite *test_suite(void) {
     return client_suite(
         "names",
         TESTS(a_records_aliases_and_the_search_list_work, aaaa_records_work,
+              a_fresh_look_up_passes_the_cache_and_says_who_answered,
+              calls_with_different_pool_keys_share_no_connection,
               a_family_that_refuses_gives_way_to_the_other, a_name_may_have_a_hundred_addresses,
               a_missing_name_differs_from_a_failing_server, look_ups_are_merged_across_ports,
               the_cache_honours_ttls, the_cache_drops_the_least_recently_used, a_failure_is_cached,

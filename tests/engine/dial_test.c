@@ -39,6 +39,14 @@ START_TEST(families_alternate_from_ipv6) {
     }
 }
 
+START_TEST(a_refusal_is_reported_only_if_every_address_refuses) {
+    BEGIN();
+    sim.name = (sim_name_script){.more_ipv4 = 1};
+    sim.peers[_i] = (sim_peer_script){.connect_ms = 1, .connect_error = ECONNREFUSED};
+    sim.peers[1 - _i] = (sim_peer_script){.connect_error = EHOSTUNREACH};
+    ck_assert_int_eq(finished(SUBMIT())->reply.system_error, EHOSTUNREACH);
+}
+
 START_TEST(each_address_has_ten_seconds) {
     BEGIN();
     sim.name = (sim_name_script){.more_ipv4 = 1};
@@ -171,6 +179,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, addresses_start_250_ms_apart_and_earlier_ones_stay);
     tcase_add_test(tests, a_refusal_starts_the_next_address_at_once);
     tcase_add_test(tests, families_alternate_from_ipv6);
+    tcase_add_loop_test(tests, a_refusal_is_reported_only_if_every_address_refuses, 0, 2);
     tcase_add_test(tests, each_address_has_ten_seconds);
     tcase_add_test(tests, a_handshake_has_ten_seconds_of_its_own);
     tcase_add_loop_test(tests, a_dial_timeout_spans_every_step, 0, 3);

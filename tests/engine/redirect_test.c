@@ -286,6 +286,20 @@ START_TEST(a_held_hop_frees_its_connection_and_waits_for_a_resume) {
     ck_assert_uint_eq(script.arrivals[1].at_ms, 5000);
 }
 
+// The second hop is never answered.
+START_TEST(a_paused_hop_stops_the_total_deadline) {
+    START(.stall_timeout_ms = HF_UNLIMITED);
+    ANSWER({.status = 302, .fields = "Location: /\r\n", .delay_ms = 1000},
+           {.delay_ms = HF_UNLIMITED});
+    decision decided = {.choice = HF_HOP_PAUSE};
+    const hf_call call = script_submit(HF_CALL_OPTIONS(.on_redirect = decide, .context = &decided));
+    sim_run_for(101000);
+    hf_resume(sim.client, call);
+    sim_run();
+    ASSERT_ERROR(HF_ERROR_TIMEOUT_TOTAL);
+    ASSERT_MS(script.reply->progress.done_ns, 130000);
+}
+
 Suite *test_suite(void) {
     Suite *const suite = suite_create("engine redirects");
     TCase *const tests = scripted_tests(suite);
@@ -303,6 +317,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, wire_counts_span_the_chain);
     tcase_add_loop_test(tests, a_body_is_drained_only_if_that_is_cheap, 0, SIM_COUNT(drains));
     tcase_add_test(tests, a_dropped_body_is_released_only_when_its_call_completes);
+    tcase_add_test(tests, a_paused_hop_stops_the_total_deadline);
     tcase_add_test(tests, a_hooks_field_goes_to_its_hop_alone);
     tcase_add_loop_test(tests, a_hook_may_delay_hold_stop_or_cancel, 0, SIM_COUNT(decisions));
     tcase_add_test(tests, a_held_hop_frees_its_connection_and_waits_for_a_resume);

@@ -1,10 +1,11 @@
 #include "client/cli/check/capacity.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
 enum {
-    OWN_DESCRIPTORS = 12,   // the standard three, the list, the results, the spool and so on
+    OWN_DESCRIPTORS = 8,    // the results, the spool and so on
     THREAD_DESCRIPTORS = 8, // a client's event loop and resolver
     // Beyond those in use, connections wait for their host's next turn or next redirect.
     CONNECTIONS_PER_REQUEST = 4,
@@ -20,17 +21,23 @@ static uint64_t greatest(uint64_t left, uint64_t right) {
     return left > right ? left : right;
 }
 
-static uint64_t raise_descriptor_limit(void) {
+// Raises the limit, and returns how many more descriptors it allows.
+static uint64_t free_descriptors(void) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &limit);
     const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    return least(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur,
-                 UINT32_MAX);
+    const uint64_t most =
+        least(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur, INT32_MAX);
+    glob_t open = {0};
+    glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &open);
+    const uint64_t taken = least(open.gl_pathc, most);
+    globfree(&open);
+    return most - taken;
 }
 
 void capacity_fit(check_settings *settings) {
     check_plan *const plan = &settings->plan;
-    const uint64_t limit = raise_descriptor_limit();
+    const uint64_t limit = free_descriptors();
     const uint64_t threads = greatest(1, least(settings->threads, limit / 2 / THREAD_DESCRIPTORS));
     const uint64_t room = limit - least(limit, OWN_DESCRIPTORS + threads * THREAD_DESCRIPTORS);
     // A quarter is left for dials that race several addresses.
@@ -42,7 +49,7 @@ void capacity_fit(check_settings *settings) {
     settings->threads = (unsigned)threads;
     if (lowered && !settings->silent) {
         fprintf(stderr,
-                "%s: only %u files may be open (ulimit -n), so this run has --concurrency %u "
+                "%s: only %u more files may be open (ulimit -n), so this run has --concurrency %u "
                 "--threads %u\n",
                 settings->command, (unsigned)limit, plan->concurrency, settings->threads);
     }

@@ -4,7 +4,6 @@
 #include "client/cli/check/results/files.h"
 #include "client/cli/check/results/page.h"
 #include "client/cli/check/results/progress.h"
-#include "client/cli/check/results/row_scan.h"
 #include "client/cli/check/secrets.h"
 #include "client/cli/check/settings.h"
 #include "client/cli/clock.h"
@@ -21,15 +20,12 @@
 
 enum {
     FLUSH_MS = 250,
-    // Missing names are often answered first, so the resolver has this long to find one.
-    RESOLVER_GRACE_MS = 10000,
 };
 
 typedef struct {
     check_settings settings;
     const char *list_name;
     check_list *list;
-    row_scan rechecked;
     progress_input input;
     check_journal *journal;
     checker *checker;
@@ -88,12 +84,10 @@ static void take_item(check_session *session, const list_item *item) {
         write_unasked(session, item, VERDICT_UNKNOWN, "credentials-hidden",
                       "not asked: only the original list has this URL's credentials");
     } else {
-        const spool_item url = {.line = item->line,
-                                .url = item->url,
-                                .lacks_scheme = item->scheme_missing,
-                                .end_in_doubt = item->end_in_doubt};
+        const spool_item url = {
+            .line = item->line, .url = item->url, .lacks_scheme = item->scheme_missing};
         bool in_shard = false;
-        const hf_status status = checker_add(session->checker, &url, &in_shard);
+        const hf_status status = checker_add(session->checker, url, &in_shard);
         session->input.urls += in_shard;
         if (status != HF_OK) {
             write_unasked(session, item, VERDICT_INVALID, "bad-url", hf_status_message(status));
@@ -103,15 +97,6 @@ static void take_item(check_session *session, const list_item *item) {
 
 static void recall_row(void *context, const check_row *row) {
     checker_recall(context, row);
-}
-
-// The list yields only the unknown rows, but the others tell of names that resolved.
-static void recall_rechecked(check_session *session, hf_span bytes) {
-    check_row row;
-    while (checker_wants_recall(session->checker) &&
-           row_scan_next(&session->rechecked, &bytes, &row)) {
-        checker_recall(session->checker, &row);
-    }
 }
 
 // Reads once, which does not block after a poll.
@@ -124,9 +109,6 @@ static bool read_list(check_session *session) {
     }
     journal_note_input(session->journal, bytes, (size_t)size);
     session->input.bytes += (uint64_t)size;
-    if (session->settings.journal.recheck) {
-        recall_rechecked(session, (hf_span){bytes, (size_t)size});
-    }
     if (size > 0) {
         list_feed(session->list, bytes, (size_t)size);
     } else {
@@ -154,6 +136,11 @@ static checker_state collect_rows(check_session *session) {
     for (size_t place = 0; outbox_next(state.rows, &place, &row);) {
         write_row(session, row);
     }
+    if (state.resolver_looks_broken && !session->resolver_reported) {
+        session->resolver_reported = true;
+        say(session, "the resolver looks broken: see /etc/resolv.conf or --dns-servers. While that "
+                     "lasts, no name is called dead");
+    }
     return state;
 }
 
@@ -171,14 +158,6 @@ static bool flush_if_due(check_session *session) {
                         now - session->started);
     }
     return written;
-}
-
-static void report_resolver(check_session *session) {
-    if (!session->resolver_reported) {
-        session->resolver_reported = true;
-        say(session, "no name resolves, so the resolver looks broken: see /etc/resolv.conf or "
-                     "--dns-servers. While that lasts, no name is called dead");
-    }
 }
 
 // Returns whether the list may be read.
@@ -203,9 +182,6 @@ static bool check_all(check_session *session) {
         if (session->input.ended && state.pending == 0) {
             return true;
         }
-        if (state.resolver_looks_broken && now_ms() >= session->started + RESOLVER_GRACE_MS) {
-            report_resolver(session);
-        }
         if (!flush_if_due(session) || (wait_for_work(session, &state) && !read_list(session))) {
             break;
         }
@@ -225,6 +201,7 @@ static cli_exit close_results(check_session *session, bool finished) {
     const check_settings *const settings = &session->settings;
     const check_tally *const tally = journal_tally(session->journal);
     const bool flagged = tally->verdicts[VERDICT_DEAD] + tally->verdicts[VERDICT_INVALID] > 0;
+    const bool undecided = tally->rows > 0 && tally->verdicts[VERDICT_UNKNOWN] == tally->rows;
     check_message message;
     progress_clear(&session->progress);
     // After a failed write the tally counts rows that are not there.
@@ -245,7 +222,7 @@ static cli_exit close_results(check_session *session, bool finished) {
     if (!good || !finished) {
         return CLI_EXIT_TROUBLE;
     }
-    return flagged ? CLI_EXIT_FAILED : CLI_EXIT_OK;
+    return flagged ? CLI_EXIT_FAILED : undecided ? CLI_EXIT_INCOMPLETE : CLI_EXIT_OK;
 }
 
 static bool open_list(check_session *session) {
@@ -309,13 +286,7 @@ static cli_exit run_session(check_session *session) {
     checker_stop(session->checker);
     hf_group_free(settings->plan.group);
     settings->plan.group = NULL;
-    const checker_state last = collect_rows(session);
-    if (last.resolver_looks_broken) {
-        report_resolver(session);
-    } else if (finished && last.no_name_resolved) {
-        say(session, "no name resolved, so the resolver may be at fault: see /etc/resolv.conf or "
-                     "--dns-servers");
-    }
+    collect_rows(session);
     const cli_exit status = close_results(session, finished);
     // Its status is that of a list in which all is well, so this comes last, and even under -s.
     if (status == CLI_EXIT_OK && !session->has_items) {

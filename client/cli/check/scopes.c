@@ -15,18 +15,24 @@ void scopes_free(check_scopes *scopes) {
     hf_request_free(scopes->model);
 }
 
+// Any field may be a secret, unless it is known not to be. Those that the library lets follow a
+// redirect to another origin must be here, or scopes_add_credentials would repeat them.
 static bool is_credential(const cli_field *field) {
-    static const char *const words[] = {"auth",    "cookie",    "key",        "token", "secret",
-                                        "session", "signature", "credential", "passw", "jwt"};
-    for (size_t start = 0; !field->removed && start < field->name.size; start++) {
-        for (size_t index = 0; index < COUNT_OF(words); index++) {
-            const hf_span rest = span_after(field->name, start);
-            if (span_is(span_first(rest, strlen(words[index])), words[index])) {
-                return true;
-            }
-        }
-    }
-    return false;
+    static const char *const harmless[] = {"Accept",
+                                           "Accept-Encoding",
+                                           "Accept-Language",
+                                           "User-Agent",
+                                           "Range",
+                                           "If-Range",
+                                           "Content-Type",
+                                           "Content-Encoding",
+                                           "Content-Language",
+                                           "Cache-Control",
+                                           "Pragma",
+                                           "Connection",
+                                           "From",
+                                           NULL};
+    return !field->removed && !span_is_among(field->name, harmless);
 }
 
 static host_scope *find(const check_scopes *scopes, const char *host) {
@@ -60,7 +66,7 @@ static host_scope *scope_for(check_scopes *scopes, hf_span host) {
 
 static bool refuse_scope(const char *command) {
     usage_error(command, "in -H 'HOST/Name: value', HOST is one name or address, with no scheme, "
-                         "port or wildcard");
+                         "port or wildcard; or * alone");
     return false;
 }
 
@@ -76,6 +82,9 @@ bool scopes_read(check_scopes *scopes, cli_fields *common, const char *command, 
     if (is_scheme_or_port(end)) {
         return refuse_scope(command);
     }
+    if (span_starts(span_of(text), "*/")) {
+        return fields_read(common, command, end + 1);
+    }
     if (*end == '/') {
         host_scope *const scope = scope_for(scopes, (hf_span){text, (size_t)(end - text)});
         return scope != NULL ? fields_read(&scope->fields, command, end + 1)
@@ -90,8 +99,8 @@ bool scopes_read(check_scopes *scopes, cli_fields *common, const char *command, 
         const int shown = (int)span_find_any(field->name, " =");
         usage_error(command,
                     "-H %.*s would go to every host in the list. Say which host it is for: "
-                    "-H 'example.com/%.*s: ...'",
-                    shown, text, shown, text);
+                    "-H 'example.com/%.*s: ...', or -H '*/%.*s: ...' for all",
+                    shown, text, shown, text, shown, text);
         return false;
     }
     return true;

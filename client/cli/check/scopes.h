@@ -19,7 +19,7 @@ typedef struct {
 void scopes_free(check_scopes *scopes);
 
 // Reads "HOST/Name: value" into the scopes and any other field into `common`, or reports a usage
-// error. A credential must have a host.
+// error. A field that is not known to be harmless must have a host, or `*`.
 HF_MUST_USE bool scopes_read(check_scopes *scopes, cli_fields *common, const char *command,
                              const char *text);
 

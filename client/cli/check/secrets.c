@@ -25,13 +25,31 @@ static hf_span secret_in_invalid(hf_span text) {
     return !is_mail && (is_user || span_has(secret, ':')) ? secret : span_of("");
 }
 
+// With a `/`, `?` or `#` in its password, a URL is read with its user for the host. That is what
+// may have happened if a port is empty, or if nothing answered there.
+static bool may_be_misread(const check_row *row) {
+    const hf_span authority = span_authority(row->url);
+    const hf_span rest =
+        span_after(row->url, (size_t)(authority.bytes - row->url.bytes) + authority.size);
+    const bool unanswered = row->status == 0 && row->redirects == 0;
+    return span_has(rest, '@') && span_has(authority, ':') &&
+           !span_is_local_or_address(span_host(row->url)) &&
+           (unanswered || span_ends(authority, ':'));
+}
+
 char *secrets_hide(check_row *row) {
     const hf_span url = row->url;
     if (!span_has(url, '@')) {
         return NULL;
     }
-    const hf_span secret = row->verdict == VERDICT_INVALID ? secret_in_invalid(url)
-                                                           : before_last_at(span_authority(url));
+    hf_span secret = before_last_at(span_authority(url));
+    if (row->verdict == VERDICT_INVALID) {
+        secret = secret_in_invalid(url);
+    } else if (may_be_misread(row)) {
+        secret = before_last_at(span_after(url, (size_t)(span_authority(url).bytes - url.bytes)));
+        row->final_url = span_of("");
+        row->message = span_of("if it has a password, percent-encode any / ? or # in that");
+    }
     if (secret.size == 0) {
         return NULL;
     }

@@ -38,7 +38,8 @@ static const char help[] =
     "  --method head|get           Ask with HEAD and confirm failures with GET, or only GET (head)\n"
     "  --retries N                 More tries after a transient failure (1)\n"
     NETWORK_FIELDS_HELP
-    "  -H 'HOST/NAME: VALUE'       A field for one host alone. Credentials must be given so\n"
+    "  -H 'HOST/NAME: VALUE'       A field for one host, or with * for all. Any field but\n"
+    "                              Accept, User-Agent and the like must be given so\n"
     "\n"
     "Limits, for each try. Seconds may have a fraction:\n"
     "  -m, --max-time SECONDS      In all, with redirects (30; 0 for no limit)\n"
@@ -49,7 +50,8 @@ static const char help[] =
     "  -h, --help                  Show this help\n"
     "  --version                   Show the version\n"
     "\n"
-    "Exit status: 0 no row is dead or invalid, 1 one is, 2 usage or file error.\n"
+    "Exit status: 0 no row is dead or invalid, 1 one is, 2 usage or file error, 3 every row is\n"
+    "unknown.\n"
     "\n"
     "Example:\n"
     "  hardframe check urls.txt -o results.csv --html report.html\n";

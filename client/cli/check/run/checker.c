@@ -1,9 +1,13 @@
-// Which job runs next.
-#include "client/cli/check/run/internal.h"
+// Starts each job in its turn, and acts on what its call finds. All of it needs the lock.
+#include "client/cli/check/run/checker.h"
+
+#include "client/cli/check/run/conclude.h"
+#include "client/cli/check/run/witness.h"
+#include "client/cli/check/text/span.h"
 #include "client/cli/clock.h"
 #include "client/cli/options.h"
 
-#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -14,19 +18,314 @@ enum {
     READ_AHEAD = 262144,
     // Jobs that wait for another host, on top of those that run.
     MOST_WAITING_JOBS = 2048,
-    TURN_MS = 1000, // A host keeps its slots this long while others wait.
     STEPS_PER_LOCK = 512,
     // Bytes of rows at which the caller is woken, and at which it has fallen behind.
     OUTBOX_READY = 64 * 1024,
     OUTBOX_FULL = 1024 * 1024,
+    EASE_MS = 200,
 };
 
-uint64_t hash_more(uint64_t hash, hf_span bytes) {
-    for (size_t index = 0; index < bytes.size; index++) {
-        hash = (hash ^ (uint8_t)bytes.bytes[index]) * 0x9E3779B97F4A7C15;
-        hash ^= hash >> 29;
+typedef struct check_job {
+    host_visit visit; // First, so that a visit leads to its job.
+    checker *run;
+    check_host *home;
+    LIST_ENTRY(check_job) among_all;
+    check_trial trial;
+    hf_call call;           // 0 between attempts
+    check_finding foregone; // Set to end a chain at a hop that is not to be asked.
+    char url[];
+} check_job;
+
+struct checker {
+    check_plan plan;
+    pthread_mutex_t lock;
+    int waker;
+    uint64_t next_tick; // when the caller will next look in, unless woken
+    bool stopped;
+    bool input_paused;
+
+    check_outbox filling, taken;
+    check_hosts hosts;
+    LIST_HEAD(, check_job) jobs;
+    unsigned job_count;
+    uint64_t pending;
+    uint64_t eased_at;
+    uint32_t looks;
+    check_witness witness;
+    bool resolver_looks_broken;
+};
+
+static void enter(checker *run) {
+    pthread_mutex_lock(&run->lock);
+    run->hosts.now = now_ms();
+}
+
+static check_job *job_from_spool(checker *run, check_host *host) {
+    spool_item item;
+    if (!spool_pop(run->hosts.spool, &host->urls, &item)) {
+        return NULL;
     }
-    return hash;
+    check_job *const job = allocated(calloc(1, sizeof *job + item.url.size));
+    item.url.bytes = memcpy(job->url, item.url.bytes, item.url.size);
+    if (item.parks + item.retries == 0) {
+        item.started_ms = (uint32_t)run->hosts.now;
+    }
+    job->trial.item = item;
+    job->run = run;
+    job->home = host;
+    host->references++;
+    LIST_INSERT_HEAD(&run->jobs, job, among_all);
+    run->job_count++;
+    hosts_arrive(&job->visit, host);
+    return job;
+}
+
+static void job_free(check_job *job) {
+    LIST_REMOVE(job, among_all);
+    job->run->job_count--;
+    chain_clear(&job->trial.chain);
+    free(job);
+}
+
+static void emit_row(const check_job *job, const check_finding *finding, const char *message) {
+    checker *const run = job->run;
+    const check_trial *const trial = &job->trial;
+    run->resolver_looks_broken |=
+        finding->phase == HF_CALL_RESOLVING &&
+        (!run->witness.is_proven || strcmp(finding->reason, REASON_RESOLVER) == 0);
+    run->pending--;
+    outbox_add(&run->filling,
+               &(check_row){
+                   .line = trial->item.line,
+                   .url = trial->item.url,
+                   .verdict = finding->verdict,
+                   .status = finding->status,
+                   .reason = hf_string(finding->reason),
+                   .final_url = hf_string(hf_request_url(trial->chain.latest)),
+                   .redirects = trial->chain.redirects,
+                   .ms = (uint32_t)run->hosts.now - trial->item.started_ms,
+                   .downgraded = trial->chain.downgraded,
+                   .message = hf_string(finding->message != NULL ? finding->message : message),
+               });
+}
+
+static void go_on(check_job *job, next_step step) {
+    check_hosts *const hosts = &job->run->hosts;
+    check_host *const home = job->home;
+    if (job->visit.host != NULL) {
+        hosts_depart(hosts, &job->visit);
+    }
+    if (step == NEXT_ATTEMPT) {
+        hosts_arrive(&job->visit, home);
+    } else {
+        if (step == NEXT_PARK) {
+            hosts_park(hosts, home, &job->trial.item);
+        }
+        home->references--;
+        job_free(job);
+    }
+    hosts_update(hosts, home, step == NEXT_ATTEMPT);
+}
+
+static void act_on(check_job *job, check_finding finding, const char *message) {
+    const next_step step = conclude(&job->trial, &finding, job->run->plan.retries);
+    if (step == NEXT_ROW) {
+        emit_row(job, &finding, message);
+    }
+    go_on(job, step);
+}
+
+// Our own trouble halves the number of requests at once, which each later answer raises by one.
+static void adjust_window(checker *run, const check_finding *finding) {
+    check_hosts *const hosts = &run->hosts;
+    if (finding->cause == CAUSE_OURS) {
+        run->eased_at = hosts->now;
+        hosts->window = hosts->running / 2 < hosts->window ? hosts->running / 2 + 1 : hosts->window;
+    } else if (hosts->window < run->plan.concurrency && hosts->now >= run->eased_at + EASE_MS) {
+        hosts->window++;
+    }
+}
+
+// Whether the origin of the chain's latest request is not to be asked.
+static bool is_foregone(check_job *job) {
+    const check_finding *const found = origins_foregone(
+        job->visit.host->origins, hf_request_url(job->trial.chain.latest), job->run->hosts.now);
+    job->foregone = found != NULL ? *found : (check_finding){0};
+    return found != NULL;
+}
+
+// Returns false if the job must wait for its turn.
+static bool take_slot(check_job *job) {
+    check_hosts *const hosts = &job->run->hosts;
+    check_trial *const trial = &job->trial;
+    if (!hosts_try_to_run(hosts, &job->visit)) {
+        return false;
+    }
+    trial->asked_at = hosts->now;
+    const char *const url = hf_request_url(trial->chain.latest);
+    if (origins_note_start(job->visit.host->origins, url, hosts->now) && job->call == 0 &&
+        trial->look == LOOK_USUAL) {
+        trial->look = LOOK_FRESH;
+    }
+    return true;
+}
+
+static void leave(checker *run);
+
+// The chain gives up its slot at one host, and takes or waits for one at the next.
+static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop *hop) {
+    check_job *const job = context;
+    checker *const run = job->run;
+    check_chain *const chain = &job->trial.chain;
+    chain_follow(chain, run->plan.scopes, redirect, hop);
+    enter(run);
+    witness_note(&run->witness, redirect);
+    origins_note_answer(&job->visit.host->origins, redirect->url);
+    hosts_depart(&run->hosts, &job->visit);
+    hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)));
+    // A server may relent, so the GET goes round a loop for as long as a browser would.
+    const bool stops = is_foregone(job) || (chain->repeats && !job->trial.item.use_get);
+    const hf_hop_choice choice = stops            ? HF_HOP_STOP
+                                 : take_slot(job) ? HF_HOP_FOLLOW
+                                                  : HF_HOP_PAUSE;
+    if (stops) {
+        hosts_depart(&run->hosts, &job->visit);
+    }
+    leave(run);
+    return choice;
+}
+
+static hf_flow on_head(void *context, const hf_reply *reply) {
+    (void)context, (void)reply;
+    return HF_FLOW_DISCARD;
+}
+
+static void take_reply(check_job *job, const hf_reply *reply) {
+    checker *const run = job->run;
+    check_trial *const trial = &job->trial;
+    witness_note(&run->witness, reply);
+    if (trial->look == LOOK_AT_RESOLVER) {
+        trial->resolver_works = reply->progress.named_by_dns;
+        trial->look = LOOK_LAST;
+        go_on(job, NEXT_ATTEMPT);
+        return;
+    }
+    if (job->foregone.foregone) {
+        act_on(job, job->foregone, "");
+        return;
+    }
+    check_finding finding = finding_of(reply, &trial->chain);
+    adjust_window(run, &finding);
+    if (job->visit.host == NULL || learn(trial, &finding, job->visit.host, run->hosts.now)) {
+        act_on(job, finding, reply->message);
+    } else {
+        go_on(job, NEXT_ATTEMPT);
+    }
+}
+
+static void on_done(void *context, const hf_reply *reply) {
+    check_job *const job = context;
+    checker *const run = job->run;
+    enter(run);
+    job->call = 0;
+    if (reply->error != HF_ERROR_CANCELLED || job->foregone.foregone) {
+        take_reply(job, reply);
+    }
+    leave(run);
+}
+
+static void submit(check_job *job) {
+    checker *const run = job->run;
+    const check_trial *const trial = &job->trial;
+    hf_call_options options = run->plan.call;
+    options.context = job;
+    options.on_done = on_done;
+    options.on_head = on_head;
+    options.on_redirect = on_redirect;
+    options.max_redirects = MOST_REDIRECTS;
+    options.allow_downgrade = true;
+    // Some servers send a body after HEAD, so no GET may follow one on its connection. A second
+    // look shares nothing, not even the pool's pause after a failed dial.
+    options.fresh_look_up = trial->look != LOOK_USUAL;
+    options.pool_key = options.fresh_look_up ? ++run->looks << 1 | 1U << 31 : trial->item.use_get;
+    options.look_up_only = trial->look == LOOK_AT_RESOLVER;
+    options.proxy = options.look_up_only ? HF_NONE : options.proxy;
+    const hf_request *const request =
+        options.look_up_only ? run->witness.request : trial->chain.first;
+    if (hf_group_submit(run->plan.group, request, &options, &job->call) != HF_OK) {
+        take_reply(job, &(hf_reply){.error = HF_ERROR_RESOURCES, .message = "out of memory"});
+    }
+}
+
+// The host has a free slot.
+static void start_at(checker *run, check_host *host) {
+    check_job *const job = TAILQ_EMPTY(&host->waiting) ? job_from_spool(run, host)
+                                                       : (check_job *)TAILQ_FIRST(&host->waiting);
+    if (job == NULL) {
+        return;
+    }
+    if (job->call == 0) {
+        chain_begin(&job->trial.chain, run->plan.scopes, &job->trial.item, job->trial.use_http);
+        if (is_foregone(job)) {
+            act_on(job, job->foregone, "");
+        } else if (take_slot(job)) {
+            submit(job);
+        }
+    } else if (is_foregone(job)) {
+        hosts_depart(&run->hosts, &job->visit);
+        hf_group_cancel(run->plan.group, job->call);
+    } else if (take_slot(job)) {
+        hf_group_resume(run->plan.group, job->call);
+    }
+}
+
+static check_host *next_host(const checker *run) {
+    const check_hosts *const hosts = &run->hosts;
+    if (run->stopped || spool_error(hosts->spool) != 0 || run->filling.size >= OUTBOX_FULL ||
+        hosts->running >= hosts->window) {
+        return NULL;
+    }
+    if (!TAILQ_EMPTY(&hosts->with_jobs)) {
+        return TAILQ_FIRST(&hosts->with_jobs);
+    }
+    return run->job_count < run->plan.concurrency + MOST_WAITING_JOBS
+               ? TAILQ_FIRST(&hosts->with_urls)
+               : NULL;
+}
+
+// Returns when the caller's thread is next needed.
+static uint64_t start_what_can(checker *run) {
+    hosts_wake(&run->hosts);
+    for (int step = 0; step < STEPS_PER_LOCK; step++) {
+        check_host *const host = next_host(run);
+        if (host == NULL) {
+            return hosts_wake(&run->hosts);
+        }
+        start_at(run, host);
+    }
+    return run->hosts.now;
+}
+
+static bool wants_urls(const checker *run) {
+    return run->hosts.count < MOST_HOSTS &&
+           (run->pending < READ_AHEAD || TAILQ_EMPTY(&run->hosts.with_urls));
+}
+
+static void leave(checker *run) {
+    uint64_t needed = start_what_can(run);
+    // Reading resumes in bursts, not a line for each row.
+    const bool room = run->hosts.count < MOST_HOSTS * 7 / 8 &&
+                      (run->pending < READ_AHEAD * 7 / 8 || run->hosts.running < run->hosts.window);
+    if (run->pending == 0 || spool_error(run->hosts.spool) != 0 ||
+        run->filling.size >= OUTBOX_READY || (run->input_paused && room && wants_urls(run))) {
+        needed = run->hosts.now;
+    }
+    const bool wake = needed < run->next_tick;
+    run->next_tick = wake ? 0 : run->next_tick;
+    pthread_mutex_unlock(&run->lock);
+    if (wake) {
+        eventfd_write(run->waker, 1);
+    }
 }
 
 checker *checker_new(const check_plan *plan) {
@@ -37,10 +336,9 @@ checker *checker_new(const check_plan *plan) {
     checker *const run = allocated(calloc(1, sizeof *run));
     run->plan = *plan;
     run->waker = waker;
-    run->spool = spool_new();
-    run->window = plan->concurrency;
     pthread_mutex_init(&run->lock, NULL);
-    hosts_init(&run->hosts, plan->per_host);
+    hosts_init(&run->hosts, plan->concurrency, plan->per_host, plan->per_host_delay_ms);
+    witness_init(&run->witness);
     LIST_INIT(&run->jobs);
     return run;
 }
@@ -51,14 +349,12 @@ void checker_free(checker *run) {
     }
     for (check_job *job = LIST_FIRST(&run->jobs), *next = NULL; job != NULL; job = next) {
         next = LIST_NEXT(job, among_all);
-        job_forget_chain(job);
-        free(job);
+        job_free(job);
     }
     outbox_free(&run->filling);
     outbox_free(&run->taken);
     hosts_free(&run->hosts);
-    spool_free(run->spool);
-    free(run->probe_url);
+    hf_request_free(run->witness.request);
     pthread_mutex_destroy(&run->lock);
     close(run->waker);
     free(run);
@@ -68,228 +364,46 @@ int checker_descriptor(const checker *run) {
     return run->waker;
 }
 
-void checker_enter(checker *run) {
-    pthread_mutex_lock(&run->lock);
-    run->now = now_ms();
-}
-
-void checker_emit(checker *run, const check_row *row) {
-    run->pending--;
-    outbox_add(&run->filling, row);
-}
-
-void checker_push(checker *run, spool_queue *queue, const spool_item *item) {
-    if (run->spool_error == 0 && !spool_push(run->spool, queue, item)) {
-        run->spool_error = errno;
-    }
-}
-
-void job_arrive(check_job *job, check_host *host) {
-    host->references++;
-    job->at = host;
-    job->waiting = true;
-    TAILQ_INSERT_TAIL(&host->waiting, job, link);
-}
-
-bool job_try_to_run(check_job *job) {
-    checker *const run = job->run;
-    check_host *const host = job->at;
-    const bool may = run->running < run->window && TAILQ_FIRST(&host->waiting) == job &&
-                     hosts_may_start(&run->hosts, host, run->now);
-    if (may) {
-        TAILQ_REMOVE(&host->waiting, job, link);
-        job->waiting = false;
-        run->running++;
-        host->running++;
-        host->turn_started = host->turn_started != 0 ? host->turn_started : run->now;
-        // The clock is in whole milliseconds, and the delay must not come out short.
-        const unsigned delay = run->plan.per_host_delay_ms;
-        host->not_before = delay > 0 ? run->now + delay + 1 : 0;
-        if (host->line != NULL) { // To the back, so that slots spread over hosts.
-            TAILQ_REMOVE(host->line, host, link);
-            host->line = NULL;
-        }
-    }
-    hosts_update(&run->hosts, host, run->now, false);
-    return may;
-}
-
-void job_depart(check_job *job) {
-    checker *const run = job->run;
-    check_host *const host = job->at;
-    if (job->waiting) {
-        TAILQ_REMOVE(&host->waiting, job, link);
-    } else {
-        host->running--;
-        run->running--;
-    }
-    const bool keeps_turn = !job->waiting && run->now < host->turn_started + TURN_MS;
-    if (!keeps_turn && host->running == 0) {
-        host->turn_started = 0;
-    }
-    job->at = NULL;
-    host->references--;
-    hosts_update(&run->hosts, host, run->now, keeps_turn);
-}
-
-void job_forget_chain(check_job *job) {
-    cookies_free(&job->cookies);
-    free(job->listed_name);
-    free(job->hop_name);
-    job->listed_name = NULL;
-    job->hop_name = NULL;
-}
-
-void job_free(check_job *job) {
-    checker *const run = job->run;
-    job->home->references--;
-    hosts_update(&run->hosts, job->home, run->now, false);
-    LIST_REMOVE(job, among_all);
-    run->job_count--;
-    job_forget_chain(job);
-    free(job);
-}
-
-static check_job *job_from_spool(checker *run, check_host *host) {
-    spool_item item;
-    if (!spool_pop(run->spool, &host->urls, &item)) {
-        run->spool_error = errno;
-        return NULL;
-    }
-    check_job *const job = allocated(calloc(1, sizeof *job + item.url.size + 1));
-    job->run = run;
-    job->item = item;
-    job->item.url.bytes = memcpy(job->url, item.url.bytes, item.url.size);
-    job->home = host;
-    job->started = run->now;
-    job->use_get = run->plan.get_only;
-    host->references++;
-    LIST_INSERT_HEAD(&run->jobs, job, among_all);
-    run->job_count++;
-    job_arrive(job, host);
-    return job;
-}
-
-static bool may_go_on(const checker *run) {
-    return !run->stopped && run->spool_error == 0 && run->filling.size < OUTBOX_FULL;
-}
-
-static check_host *next_host(const checker *run) {
-    if (!may_go_on(run) || run->running >= run->window) {
-        return NULL;
-    }
-    if (!TAILQ_EMPTY(&run->hosts.with_jobs)) {
-        return TAILQ_FIRST(&run->hosts.with_jobs);
-    }
-    return run->job_count < run->plan.concurrency + MOST_WAITING_JOBS
-               ? TAILQ_FIRST(&run->hosts.with_urls)
-               : NULL;
-}
-
-static void start_at(checker *run, check_host *host) {
-    check_job *const job =
-        TAILQ_EMPTY(&host->waiting) ? job_from_spool(run, host) : TAILQ_FIRST(&host->waiting);
-    if (job == NULL || attempt_withdraw_if_late(job) || !job_try_to_run(job)) {
-        return;
-    }
-    if (job->call == 0) {
-        attempt_start(job);
-    } else {
-        job->held_for += run->now - job->held_since;
-        hf_group_resume(run->plan.group, job->call);
-    }
-}
-
-static bool can_settle_doubts(const checker *run) {
-    return run->doubted.count > 0 && run->a_name_resolved && may_go_on(run);
-}
-
-static bool wants_urls(const checker *run) {
-    return run->hosts.count < MOST_HOSTS &&
-           (run->pending - run->doubted.count < READ_AHEAD || TAILQ_EMPTY(&run->hosts.with_urls));
-}
-
-// Returns when the caller's thread is next needed.
-static uint64_t start_what_can(checker *run) {
-    hosts_wake(&run->hosts, run->now);
-    for (int step = 0; step < STEPS_PER_LOCK; step++) {
-        check_host *const host = next_host(run);
-        if (host != NULL) {
-            start_at(run, host);
-        } else if (can_settle_doubts(run)) {
-            settle_a_doubt(run);
-        } else {
-            return hosts_wake(&run->hosts, run->now);
-        }
-    }
-    return run->now;
-}
-
-void checker_leave(checker *run) {
-    uint64_t needed = start_what_can(run);
-    // Reading resumes in bursts, not a line for each row.
-    const bool room =
-        run->hosts.count < MOST_HOSTS * 7 / 8 &&
-        (run->pending - run->doubted.count < READ_AHEAD * 7 / 8 || run->running < run->window);
-    if (run->pending == run->doubted.count || run->spool_error != 0 ||
-        run->filling.size >= OUTBOX_READY || (run->input_paused && room && wants_urls(run))) {
-        needed = run->now;
-    }
-    const bool wake = needed < run->next_tick;
-    run->next_tick = wake ? 0 : run->next_tick;
-    pthread_mutex_unlock(&run->lock);
-    if (wake) {
-        eventfd_write(run->waker, 1);
-    }
-}
-
-void checker_enqueue(checker *run, const char *name, const spool_item *item) {
-    run->pending++;
-    check_host *const host = hosts_get(&run->hosts, name);
-    checker_push(run, &host->urls, item);
-    hosts_update(&run->hosts, host, run->now, false);
-}
-
-hf_status checker_add(checker *run, const spool_item *item, bool *in_shard) {
+hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     const check_plan *const plan = &run->plan;
     hf_request *request = NULL;
-    const hf_status status = request_for(plan->scopes->model, item, false, &request);
+    const hf_status status = request_for(plan->scopes->model, &item, false, &request);
     const char *const name = hf_request_host(request);
-    // Machines that share a list must agree on this hash.
-    *in_shard =
-        status == HF_OK && hash_more(0, hosts_key(name)) % plan->shard_count == plan->shard - 1;
+    *in_shard = status == HF_OK &&
+                span_stable_hash(0, hosts_key(name)) % plan->shard_count == plan->shard - 1;
     if (*in_shard) {
-        checker_enter(run);
-        checker_enqueue(run, name, item);
+        item.use_get = plan->get_only;
+        enter(run);
+        run->pending++;
+        check_host *const host = hosts_get(&run->hosts, name);
+        spool_push(run->hosts.spool, &host->urls, &item);
+        hosts_update(&run->hosts, host, false);
         pthread_mutex_unlock(&run->lock);
     }
     hf_request_free(request);
     return status;
 }
 
+void checker_recall(checker *run, const check_row *row) {
+    pthread_mutex_lock(&run->lock);
+    witness_recall(&run->witness, row);
+    pthread_mutex_unlock(&run->lock);
+}
+
 checker_state checker_tick(checker *run, bool input_ended) {
     eventfd_t count = 0;
     eventfd_read(run->waker, &count);
-    checker_enter(run);
-    probe_resolver_if_due(run);
+    enter(run);
     run->next_tick = start_what_can(run);
-    // With nothing else left, no name will resolve now.
-    for (int step = 0; input_ended && run->pending > 0 && run->pending == run->doubted.count &&
-                       may_go_on(run) && step < STEPS_PER_LOCK;
-         step++) {
-        settle_a_doubt(run);
-        run->next_tick = run->now;
-    }
-    run->next_tick = run->filling.size >= OUTBOX_FULL ? run->now : run->next_tick;
+    run->next_tick = run->filling.size >= OUTBOX_FULL ? run->hosts.now : run->next_tick;
     outbox_hand_over(&run->filling, &run->taken);
-    const uint64_t wait = run->next_tick - run->now;
+    const uint64_t wait = run->next_tick - run->hosts.now;
     const checker_state state = {
         .rows = &run->taken,
         .pending = run->pending,
         .wants_urls = wants_urls(run),
-        .no_name_resolved = no_name_resolved(run),
-        .resolver_looks_broken = resolver_looks_broken(run),
-        .spool_error = run->spool_error,
+        .resolver_looks_broken = run->resolver_looks_broken,
+        .spool_error = spool_error(run->hosts.spool),
         .wait_ms = wait < INT32_MAX ? (int)wait : -1,
     };
     run->input_paused = !state.wants_urls && !input_ended;

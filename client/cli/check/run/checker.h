@@ -26,7 +26,6 @@ typedef struct {
     const check_outbox *rows; // since the last tick, and good until the next
     uint64_t pending;         // URLs that are added and have no row yet
     bool wants_urls;
-    bool no_name_resolved; // and at least one has failed to
     bool resolver_looks_broken;
     int spool_error; // an errno, after which nothing more starts; or 0
     int wait_ms;     // before the next checker_tick, or -1
@@ -43,10 +42,9 @@ void checker_free(checker *run);
 int checker_descriptor(const checker *run);
 
 // A URL that the library refuses is not added, and neither is one that is not `*in_shard`.
-HF_MUST_USE hf_status checker_add(checker *run, const spool_item *item, bool *in_shard);
+HF_MUST_USE hf_status checker_add(checker *run, spool_item item, bool *in_shard);
 // Offers a row of an earlier run. One host that answered then is kept, to test the resolver with.
 void checker_recall(checker *run, const check_row *row);
-bool checker_wants_recall(const checker *run);
 // Call it after adding URLs, and once after hf_group_free for the last rows.
 checker_state checker_tick(checker *run, bool input_ended);
 // Starts nothing more. Calls that are then cancelled get no row.

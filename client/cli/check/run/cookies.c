@@ -1,4 +1,5 @@
-// RFC 6265 section 5.2, as far as one chain needs it: Path and future expiry do not matter.
+// A chain is over in moments, so a cookie that has not expired as it is set is kept to the end.
+// No cookie is the user's, so a Domain that is a public suffix gives nothing away.
 #include "client/cli/check/run/cookies.h"
 
 #include "client/cli/check/text/span.h"
@@ -7,35 +8,25 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum {
-    MOST_COOKIES = 64,
-    MOST_BYTES = 16384,
-};
-
-struct cookie {
+typedef struct cookie {
     struct cookie *next;
-    const char *host;
-    const char *domain; // the end of `host` that its Domain names, or NULL
-    size_t name_size;
-    size_t size;
+    hf_span name, value, domain, path; // In a jar, their text follows the struct.
+    bool host_only;
     bool secure;
-    char pair[]; // "name=value", then the host
-};
+    bool expired;
+} cookie;
 
 void cookies_free(cookie_jar *jar) {
-    while (*jar != NULL) {
-        struct cookie *const first = *jar;
-        *jar = first->next;
+    while (jar->first != NULL) {
+        cookie *const first = jar->first;
+        jar->first = first->next;
         free(first);
     }
 }
 
 // Takes the text before the first `separator` off `rest`, and trims it.
 static hf_span take_part(hf_span *rest, char separator) {
-    const char *const found = memchr(rest->bytes, separator, rest->size);
-    hf_span part = {rest->bytes, found != NULL ? (size_t)(found - rest->bytes) : rest->size};
-    const size_t taken = part.size + (found != NULL);
-    *rest = (hf_span){rest->bytes + taken, rest->size - taken};
+    hf_span part = span_take(rest, separator);
     while (part.size > 0 && (part.bytes[0] == ' ' || part.bytes[0] == '\t')) {
         part = (hf_span){part.bytes + 1, part.size - 1};
     }
@@ -56,13 +47,16 @@ static hf_span take_date_token(hf_span *rest) {
     return token;
 }
 
-// Or -1 if the text is not a number of at most this many digits.
+// The number that starts the text, or -1 if it has too many digits or none.
 static int number_of(hf_span text, size_t most_digits) {
-    int number = text.size > 0 && text.size <= most_digits ? 0 : -1;
-    for (size_t index = 0; number >= 0 && index < text.size; index++) {
-        number = isdigit((uint8_t)text.bytes[index]) ? number * 10 + (text.bytes[index] - '0') : -1;
+    size_t digits = 0;
+    while (digits < text.size && isdigit((uint8_t)text.bytes[digits])) {
+        digits++;
     }
-    return number;
+    uint64_t number = 0;
+    return digits <= most_digits && span_number(span_first(text, digits), INT32_MAX, &number)
+               ? (int)number
+               : -1;
 }
 
 // From 0, or -1.
@@ -100,107 +94,137 @@ static bool is_past(hf_span text, time_t now) {
     return year >= 0 && date.tm_mon >= 0 && date.tm_mday > 0 && timegm(&date) <= now;
 }
 
-// Whether the host is the domain or lies under it.
-static bool covers(hf_span domain, const char *host) {
+// Section 5.1.3
+static bool covers_host(const cookie *tested, const char *host) {
     const size_t size = strlen(host);
-    return domain.size > 0 && domain.size <= size && span_is(domain, host + size - domain.size) &&
-           (domain.size == size || host[size - domain.size - 1] == '.');
+    const size_t start = size - tested->domain.size;
+    return tested->domain.size <= size && span_is(tested->domain, host + start) &&
+           (start == 0 ||
+            (!tested->host_only && host[start - 1] == '.' && span_has(tested->domain, '.') &&
+             !span_is_local_or_address(span_of(host))));
 }
 
-typedef struct {
-    bool secure;
-    bool expired;
-    hf_span domain;
-} cookie_attributes;
+static hf_span path_of(const hf_request *request) {
+    const char *const path = strchr(hf_request_url(request) + strlen("https://"), '/');
+    return (hf_span){path, strcspn(path, "?")};
+}
 
-static cookie_attributes read_attributes(hf_span text, time_t now) {
-    cookie_attributes attributes = {0};
+// Section 5.1.4
+static bool covers_path(const cookie *tested, hf_span path) {
+    const size_t size = tested->path.size;
+    return span_equals(span_first(path, size), tested->path) &&
+           (size == path.size || span_ends(tested->path, '/') || path.bytes[size] == '/');
+}
+
+// Section 5.2. As in browsers, text with no `=` is the value of a cookie with no name.
+static cookie read_cookie(hf_span text, const hf_request *request, time_t now) {
+    const hf_span asked = path_of(request);
+    const size_t last_slash = asked.size - span_last_piece(asked, "/").size - 1;
+    const hf_span folder = span_first(asked, last_slash > 0 ? last_slash : 1);
+    cookie read = {.domain = span_of(hf_request_host(request)), .path = folder, .host_only = true};
+    hf_span pair = take_part(&text, ';');
+    read.name = span_has(pair, '=') ? take_part(&pair, '=') : span_of("");
+    read.value = take_part(&pair, ';');
     bool has_age = false; // Max-Age overrides Expires.
     while (text.size > 0) {
         hf_span rest = take_part(&text, ';');
         const hf_span name = take_part(&rest, '=');
         hf_span value = take_part(&rest, ';');
         if (span_is(name, "Secure")) {
-            attributes.secure = true;
-        } else if (span_is(name, "Domain")) {
+            read.secure = true;
+        } else if (span_is(name, "Path")) {
+            read.path = span_starts(value, "/") ? value : folder;
+        } else if (span_is(name, "Domain") && value.size > 0) {
             span_skip(&value, ".");
-            attributes.domain = value;
-        } else if (span_is(name, "Max-Age") && value.size > 0) {
-            has_age = true;
-            attributes.expired = span_is(value, "0") || span_starts(value, "-");
+            read.domain = value;
+            read.host_only = false;
+        } else if (span_is(name, "Max-Age")) {
+            const bool negative = span_skip(&value, "-");
+            uint64_t age = UINT64_MAX;
+            if (span_is_digits(value)) {
+                has_age = true;
+                read.expired = negative || (span_number(value, UINT64_MAX, &age) && age == 0);
+            }
         } else if (span_is(name, "Expires") && !has_age) {
-            attributes.expired = is_past(value, now);
+            read.expired = is_past(value, now);
         }
     }
-    return attributes;
+    return read;
 }
 
-static void store(cookie_jar *jar, const char *host, hf_span text, time_t now) {
-    hf_span pair = take_part(&text, ';');
-    const bool has_value = memchr(pair.bytes, '=', pair.size) != NULL;
-    const hf_span name = take_part(&pair, '=');
-    const hf_span value = take_part(&pair, ';');
-    if (!has_value || name.size == 0) {
-        return;
-    }
-    const cookie_attributes attributes = read_attributes(text, now);
+static size_t size_of(const cookie *measured) {
+    return strlen("; =") + measured->name.size + measured->value.size + measured->domain.size +
+           measured->path.size;
+}
 
-    const size_t size = name.size + 1 + value.size;
+static cookie *copy_of(const cookie *original) {
+    cookie *const copy = allocated(malloc(sizeof *copy + size_of(original)));
+    *copy = *original;
+    hf_span *const parts[] = {&copy->name, &copy->value, &copy->domain, &copy->path};
+    char *room = (char *)(copy + 1);
+    for (size_t index = 0; index < COUNT_OF(parts); index++) {
+        parts[index]->bytes = memcpy(room, parts[index]->bytes, parts[index]->size);
+        room += parts[index]->size;
+    }
+    return copy;
+}
+
+// Section 5.3. A cookie takes the place of the one that it replaces.
+static void store(cookie_jar *jar, const cookie *added) {
+    cookie **place = &jar->first;
+    bool replaces = false;
     size_t count = 0;
-    size_t bytes = size;
-    while (*jar != NULL) {
-        struct cookie *const old = *jar;
-        if (old->name_size == name.size && memcmp(old->pair, name.bytes, name.size) == 0 &&
-            strcmp(old->host, host) == 0) {
-            *jar = old->next;
+    size_t bytes = size_of(added);
+    for (cookie **link = &jar->first; *link != NULL;) {
+        cookie *const old = *link;
+        if (span_equals(old->name, added->name) && span_equals(old->domain, added->domain) &&
+            span_equals(old->path, added->path) && old->host_only == added->host_only) {
+            *link = old->next;
             free(old);
-        } else {
-            count++;
-            bytes += old->size;
-            jar = &old->next;
+            place = link;
+            replaces = true;
+            continue;
         }
+        count++;
+        bytes += size_of(old);
+        link = &old->next;
+        place = !replaces && old->path.size >= added->path.size ? link : place;
     }
-    if (attributes.expired || count == MOST_COOKIES || bytes > MOST_BYTES) {
-        return;
+    const bool fits = count < COOKIES_MOST && bytes <= COOKIES_MOST_BYTES;
+    jar->overflowed |= !added->expired && !fits;
+    if (!added->expired && fits) {
+        cookie *const copy = copy_of(added);
+        copy->next = *place;
+        *place = copy;
     }
-    struct cookie *const added = allocated(malloc(sizeof *added + size + strlen(host) + 1));
-    *added = (struct cookie){.host = added->pair + size,
-                             .name_size = name.size,
-                             .size = size,
-                             .secure = attributes.secure};
-    char *const equals = mempcpy(added->pair, name.bytes, name.size);
-    *equals = '=';
-    const char *const end = stpcpy(mempcpy(equals + 1, value.bytes, value.size), host);
-    added->domain = covers(attributes.domain, host) ? end - attributes.domain.size : NULL;
-    *jar = added;
 }
 
-void cookies_store(cookie_jar *jar, const char *host, const hf_section *head, time_t now) {
+void cookies_store(cookie_jar *jar, const hf_request *request, const hf_section *head, time_t now) {
+    const char *const host = hf_request_host(request);
     for (const hf_field *field = NULL;
          (field = hf_field_named(head, "Set-Cookie", field)) != NULL;) {
-        store(jar, host, hf_field_value(head, field), now);
+        cookie read = read_cookie(hf_field_value(head, field), request, now);
+        if (read.name.size + read.value.size > 0 && covers_host(&read, host)) {
+            read.domain.bytes = host + strlen(host) - read.domain.size; // In lower case.
+            store(jar, &read);
+        }
     }
 }
 
-hf_span cookies_for(cookie_jar jar, const char *host, bool secure,
-                    char buffer[COOKIES_LARGEST_FIELD]) {
-    size_t size = 0;
-    for (const struct cookie *next = jar; next != NULL; next = next->next) {
-        if (strcmp(next->host, host) == 0 && (secure || !next->secure) &&
-            size + strlen("; ") + next->size <= COOKIES_LARGEST_FIELD) {
-            char *const start = mempcpy(buffer + size, "; ", size > 0 ? 2 : 0);
-            size = (size_t)((char *)mempcpy(start, next->pair, next->size) - buffer);
+// Section 5.4
+hf_span cookies_for(const cookie_jar *jar, const hf_request *request,
+                    char buffer[COOKIES_MOST_BYTES]) {
+    const bool secure = span_starts(span_of(hf_request_url(request)), "https:");
+    const hf_span path = path_of(request);
+    char *end = buffer;
+    for (const cookie *next = jar->first; next != NULL; next = next->next) {
+        if (covers_host(next, hf_request_host(request)) && covers_path(next, path) &&
+            (secure || !next->secure)) {
+            end = mempcpy(end, "; ", end > buffer ? 2 : 0);
+            end =
+                mempcpy(mempcpy(end, next->name.bytes, next->name.size), "=", next->name.size > 0);
+            end = mempcpy(end, next->value.bytes, next->value.size);
         }
     }
-    return (hf_span){buffer, size};
-}
-
-bool cookies_withheld(cookie_jar jar, const char *host, bool secure) {
-    for (const struct cookie *next = jar; next != NULL; next = next->next) {
-        if (next->domain != NULL && strcmp(next->host, host) != 0 && (secure || !next->secure) &&
-            covers(span_of(next->domain), host)) {
-            return true;
-        }
-    }
-    return false;
+    return (hf_span){buffer, (size_t)(end - buffer)};
 }

@@ -1,4 +1,4 @@
-// The cookies of one chain of redirects. Each goes back only to the host that set it.
+// The cookies of one chain of redirects, by RFC 6265.
 #ifndef CLI_CHECK_RUN_COOKIES_H
 #define CLI_CHECK_RUN_COOKIES_H
 
@@ -7,22 +7,23 @@
 #include <time.h>
 
 enum {
-    COOKIES_LARGEST_FIELD = 8192,
+    COOKIES_MOST = 256,
+    COOKIES_MOST_BYTES = 64 * 1024, // with their domains and paths
 };
 
-// Start it as NULL.
-typedef struct cookie *cookie_jar;
+// Start it as {0}.
+typedef struct {
+    struct cookie *first; // Longer paths first, and then older cookies.
+    bool overflowed;      // A browser might hold a cookie that this has not.
+} cookie_jar;
 
 void cookies_free(cookie_jar *jar);
 
-// Takes in a response's Set-Cookie fields. Those past the jar's bounds are ignored.
-void cookies_store(cookie_jar *jar, const char *host, const hf_section *head, time_t now);
+// Takes in the Set-Cookie fields of the response to `request`.
+void cookies_store(cookie_jar *jar, const hf_request *request, const hf_section *head, time_t now);
 
-// The value of a Cookie field, which may be empty, written into `buffer`.
-hf_span cookies_for(cookie_jar jar, const char *host, bool secure,
-                    char buffer[COOKIES_LARGEST_FIELD]);
-
-// Whether a browser would also send a cookie that another host set for a Domain above this one.
-bool cookies_withheld(cookie_jar jar, const char *host, bool secure);
+// The value of the request's Cookie field, which may be empty, written into `buffer`.
+hf_span cookies_for(const cookie_jar *jar, const hf_request *request,
+                    char buffer[COOKIES_MOST_BYTES]);
 
 #endif

@@ -1,29 +1,31 @@
 #include "client/cli/check/run/hosts.h"
 
+#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
 
-#include <arpa/inet.h>
 #include <search.h>
 #include <stdlib.h>
 
-void hosts_init(check_hosts *hosts, unsigned per_host) {
-    *hosts = (check_hosts){.per_host = per_host};
+enum {
+    TURN_MS = 1000, // A host keeps its slots this long while others wait.
+};
+
+void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned delay_ms) {
+    *hosts = (check_hosts){
+        .window = window, .per_host = per_host, .delay_ms = delay_ms, .spool = spool_new()};
     TAILQ_INIT(&hosts->with_jobs);
     TAILQ_INIT(&hosts->with_urls);
 }
 
-void hosts_free(check_hosts *hosts) {
-    tdestroy(hosts->tree, free);
-    free(hosts->alarms);
+static void free_host(void *host) {
+    origins_free(((check_host *)host)->origins);
+    free(host);
 }
 
-static int by_name(const void *left, const void *right) {
-    const hf_span first = ((const check_host *)left)->name;
-    const hf_span second = ((const check_host *)right)->name;
-    if (first.size != second.size) {
-        return first.size < second.size ? -1 : 1;
-    }
-    return memcmp(first.bytes, second.bytes, first.size);
+void hosts_free(check_hosts *hosts) {
+    tdestroy(hosts->tree, free_host);
+    spool_free(hosts->spool);
+    free(hosts->alarms);
 }
 
 hf_span hosts_key(const char *name) {
@@ -31,20 +33,12 @@ hf_span hosts_key(const char *name) {
     return (hf_span){name, size > 1 && name[size - 1] == '.' ? size - 1 : size};
 }
 
-bool needs_no_resolver(const char *name) {
-    struct in_addr address;
-    return strchr(name, ':') != NULL || strcmp(name, "localhost") == 0 ||
-           inet_pton(AF_INET, name, &address) == 1;
-}
-
 check_host *hosts_get(check_hosts *hosts, const char *name) {
-    check_host key;
-    key.name = hosts_key(name);
-    check_host **const place = allocated(tsearch(&key, &hosts->tree, by_name));
+    const hf_span key = hosts_key(name);
+    void **const place = allocated(tsearch(&key, &hosts->tree, span_order));
     if (*place == &key) {
-        const size_t size = key.name.size;
-        check_host *const host = allocated(calloc(1, sizeof *host + size + 1));
-        host->name = (hf_span){memcpy(host + 1, name, size), size};
+        check_host *const host = allocated(calloc(1, sizeof *host + key.size));
+        host->name = (hf_span){memcpy(host + 1, name, key.size), key.size};
         TAILQ_INIT(&host->waiting);
         hosts->count++;
         *place = host;
@@ -80,12 +74,8 @@ static check_host *take_first_alarm(check_hosts *hosts) {
     return first;
 }
 
-bool hosts_may_start(const check_hosts *hosts, const check_host *host, uint64_t now) {
-    return host->running < hosts->per_host && now >= host->not_before;
-}
-
-static struct host_line *line_for(check_hosts *hosts, const check_host *host, uint64_t now) {
-    if (!hosts_may_start(hosts, host, now)) {
+static struct host_line *line_for(check_hosts *hosts, const check_host *host) {
+    if (host->running >= hosts->per_host || hosts->now < host->not_before) {
         return NULL;
     }
     if (!TAILQ_EMPTY(&host->waiting)) {
@@ -94,11 +84,28 @@ static struct host_line *line_for(check_hosts *hosts, const check_host *host, ui
     return host->urls.count > 0 ? &hosts->with_urls : NULL;
 }
 
-void hosts_update(check_hosts *hosts, check_host *host, uint64_t now, bool keeps_turn) {
-    struct host_line *const line = line_for(hosts, host, now);
-    if (host->line != NULL && (host->line != line || keeps_turn)) {
+static void leave_line(check_host *host) {
+    if (host->line != NULL) {
         TAILQ_REMOVE(host->line, host, link);
         host->line = NULL;
+    }
+}
+
+static void wake_at(check_hosts *hosts, check_host *host, uint64_t due) {
+    if (due > hosts->now && (host->alarm_due == 0 || due < host->alarm_due)) {
+        host->alarms++;
+        host->alarm_due = due;
+        add_alarm(hosts, (host_alarm){due, host});
+    }
+}
+
+void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn) {
+    if (host->parked.count > 0 && hosts->now >= host->parked_until) {
+        spool_join(hosts->spool, &host->urls, &host->parked);
+    }
+    struct host_line *const line = line_for(hosts, host);
+    if (host->line != line || keeps_turn) {
+        leave_line(host);
     }
     if (line != NULL && host->line == NULL) {
         host->line = line;
@@ -109,25 +116,72 @@ void hosts_update(check_hosts *hosts, check_host *host, uint64_t now, bool keeps
         }
     }
     // A host with no work outlasts its pause, or its next URL would escape that.
-    const uint64_t due = host->not_before > now ? host->not_before : host->given_up_until;
-    if (due > now && (host->alarm_due == 0 || due < host->alarm_due)) {
-        host->alarms++;
-        host->alarm_due = due;
-        add_alarm(hosts, (host_alarm){due, host});
+    wake_at(hosts, host, host->not_before);
+    wake_at(hosts, host, host->parked_until);
+    if (host->alarms > 0 || host->references > 0 || host->urls.count > 0) {
+        return;
     }
-    if (host->alarms == 0 && host->references == 0 && host->urls.count == 0) {
-        tdelete(host, &hosts->tree, by_name);
+    wake_at(hosts, host, host->origins != NULL ? host->kept_until : 0);
+    if (host->alarms == 0) {
+        tdelete(host, &hosts->tree, span_order);
         hosts->count--;
-        free(host);
+        free_host(host);
     }
 }
 
-uint64_t hosts_wake(check_hosts *hosts, uint64_t now) {
-    while (hosts->alarm_count > 0 && hosts->alarms[0].due <= now) {
+uint64_t hosts_wake(check_hosts *hosts) {
+    while (hosts->alarm_count > 0 && hosts->alarms[0].due <= hosts->now) {
         check_host *const host = take_first_alarm(hosts);
         host->alarms--;
         host->alarm_due = 0;
-        hosts_update(hosts, host, now, false);
+        hosts_update(hosts, host, false);
     }
     return hosts->alarm_count > 0 ? hosts->alarms[0].due : UINT64_MAX;
+}
+
+void hosts_park(check_hosts *hosts, check_host *host, const spool_item *item) {
+    spool_push(hosts->spool, &host->parked, item);
+    host->parked_until = hosts->now + SECOND_LOOK_MS;
+}
+
+void hosts_arrive(host_visit *visit, check_host *host) {
+    host->references++;
+    visit->host = host;
+    visit->waiting = true;
+    TAILQ_INSERT_TAIL(&host->waiting, visit, link);
+}
+
+bool hosts_try_to_run(check_hosts *hosts, host_visit *visit) {
+    check_host *const host = visit->host;
+    const bool may = hosts->running < hosts->window && TAILQ_FIRST(&host->waiting) == visit &&
+                     line_for(hosts, host) != NULL;
+    if (may) {
+        TAILQ_REMOVE(&host->waiting, visit, link);
+        visit->waiting = false;
+        hosts->running++;
+        host->running++;
+        host->turn_started = host->turn_started != 0 ? host->turn_started : hosts->now;
+        // The clock is in whole milliseconds, and the delay must not come out short.
+        host->not_before = hosts->delay_ms > 0 ? hosts->now + hosts->delay_ms + 1 : 0;
+        leave_line(host); // To the back, so that slots spread over hosts.
+    }
+    hosts_update(hosts, host, false);
+    return may;
+}
+
+void hosts_depart(check_hosts *hosts, host_visit *visit) {
+    check_host *const host = visit->host;
+    if (visit->waiting) {
+        TAILQ_REMOVE(&host->waiting, visit, link);
+    } else {
+        host->running--;
+        hosts->running--;
+    }
+    const bool keeps_turn = !visit->waiting && hosts->now < host->turn_started + TURN_MS;
+    if (!keeps_turn && host->running == 0) {
+        host->turn_started = 0;
+    }
+    visit->host = NULL;
+    host->references--;
+    hosts_update(hosts, host, keeps_turn);
 }

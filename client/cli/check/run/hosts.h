@@ -2,34 +2,30 @@
 #ifndef CLI_CHECK_RUN_HOSTS_H
 #define CLI_CHECK_RUN_HOSTS_H
 
+#include "client/cli/check/run/origins.h"
 #include "client/cli/check/run/spool.h"
-#include "client/cli/check/run/verdict.h"
 
 #include <sys/queue.h>
 
-typedef struct check_job check_job;
-
-// A dial that keeps failing. Its finding answers for the origin's other URLs for a moment.
-typedef struct {
-    uint64_t origin; // a hash of its scheme, host and port
-    uint64_t until;
-    unsigned failures;
-    check_finding finding;
-} host_outage;
+// A job is at one host at a time: waiting for a slot there, and then running in it.
+typedef struct host_visit {
+    struct check_host *host; // or NULL
+    TAILQ_ENTRY(host_visit) link;
+    bool waiting;
+} host_visit;
 
 typedef struct check_host {
-    hf_span name; // as hosts_key gives it, and a NUL follows it
+    hf_span name; // as hosts_key gives it; first, as the tree's key
     spool_queue urls;
-    TAILQ_HEAD(, check_job) waiting; // Begun jobs, which go before `urls`.
+    spool_queue parked; // They join `urls` at `parked_until`.
+    uint64_t parked_until;
+    TAILQ_HEAD(, host_visit) waiting; // Begun jobs, which go before `urls`.
     unsigned running;
     unsigned references; // from jobs
     uint64_t not_before;
     uint64_t turn_started;
-
-    host_outage outages[2]; // for http and https
-    bool has_answered;
-    unsigned throttles; // Pauses that it has asked for, with no success between them.
-    uint64_t given_up_until;
+    check_origins origins;
+    uint64_t kept_until; // for its origins' sake, even with no work
 
     TAILQ_ENTRY(check_host) link;
     struct host_line *line; // the one that it stands in, or NULL
@@ -44,34 +40,44 @@ typedef struct {
     check_host *host;
 } host_alarm;
 
+// Its user sets `now` before calling anything below.
 typedef struct {
+    uint64_t now;
+    unsigned per_host;
+    unsigned delay_ms;
+    unsigned window; // how many may run on all hosts together
+    unsigned running;
+    check_spool *spool;
     void *tree;
     size_t count;
-    unsigned per_host;
     struct host_line with_jobs; // Those that may start a waiting job now.
     struct host_line with_urls; // Those that may start a new one.
     host_alarm *alarms;         // a heap
     size_t alarm_count, alarm_capacity;
 } check_hosts;
 
-void hosts_init(check_hosts *hosts, unsigned per_host);
+void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned delay_ms);
 void hosts_free(check_hosts *hosts);
 
 // What limits and shards go by: a final dot does not make another host.
 hf_span hosts_key(const char *name);
 
-bool needs_no_resolver(const char *name);
-
 // Finds or makes it. Pass it to hosts_update before the lock is released.
 check_host *hosts_get(check_hosts *hosts, const char *name);
 
-bool hosts_may_start(const check_hosts *hosts, const check_host *host, uint64_t now);
-
 // After any change: puts the host in the right line, sets its alarm, or frees it if nothing is
 // left. `keeps_turn` puts it at the front, so that its open connection is used again.
-void hosts_update(check_hosts *hosts, check_host *host, uint64_t now, bool keeps_turn);
+void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn);
 
 // Wakes those whose pause is over. Returns when the next is, or UINT64_MAX.
-uint64_t hosts_wake(check_hosts *hosts, uint64_t now);
+uint64_t hosts_wake(check_hosts *hosts);
+
+// Sets the URL aside for at least SECOND_LOOK_MS.
+void hosts_park(check_hosts *hosts, check_host *host, const spool_item *item);
+
+// Follow an arrival with hosts_try_to_run or hosts_update.
+void hosts_arrive(host_visit *visit, check_host *host);
+bool hosts_try_to_run(check_hosts *hosts, host_visit *visit);
+void hosts_depart(check_hosts *hosts, host_visit *visit);
 
 #endif

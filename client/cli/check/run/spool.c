@@ -16,12 +16,7 @@ enum {
 // Its URL follows it.
 typedef struct {
     uint64_t next;
-    uint32_t line;
-    uint32_t size;
-    bool lacks_scheme;
-    uint8_t requeues;
-    bool end_in_doubt;
-    uint8_t padding[5]; // Named, so that it is cleared.
+    spool_item item;
 } record;
 
 // Records are addressed by their place in the file. The segment being filled is only in `buffer`,
@@ -29,11 +24,12 @@ typedef struct {
 // be.
 struct check_spool {
     int file; // or -1
+    int error;
     uint32_t *live_records;
     size_t segment_count;
     size_t current;
     size_t used;
-    char popped[sizeof(record) + SPOOL_LONGEST_URL + 1];
+    char popped[sizeof(record) + SPOOL_LONGEST_URL];
     char buffer[SEGMENT];
 };
 
@@ -98,30 +94,44 @@ static bool next_segment(check_spool *spool) {
     return true;
 }
 
+int spool_error(const check_spool *spool) {
+    return spool->error;
+}
+
+static bool fail(check_spool *spool) {
+    spool->error = errno;
+    return false;
+}
+
+static bool append(check_spool *spool, spool_queue *queue, spool_queue back) {
+    if (queue->count == 0) {
+        queue->first = back.first;
+    } else if (queue->last / SEGMENT == spool->current) {
+        memcpy(spool->buffer + queue->last % SEGMENT, &back.first, sizeof back.first);
+    } else if (!write_at(spool, &back.first, sizeof back.first, queue->last)) {
+        return fail(spool);
+    }
+    queue->last = back.last;
+    queue->count += back.count;
+    return true;
+}
+
+void spool_join(check_spool *spool, spool_queue *queue, spool_queue *back) {
+    append(spool, queue, *back);
+    *back = (spool_queue){0};
+}
+
 bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item) {
     if (spool->used + sizeof(record) + item->url.size > SEGMENT && !next_segment(spool)) {
-        return false;
+        return fail(spool);
     }
     const uint64_t place = (uint64_t)spool->current * SEGMENT + spool->used;
-    if (queue->count == 0) {
-        queue->first = place;
-    } else if (queue->last / SEGMENT == spool->current) {
-        memcpy(spool->buffer + queue->last % SEGMENT, &place, sizeof place);
-    } else if (!write_at(spool, &place, sizeof place, queue->last)) {
-        return false;
-    }
-    const record added = {.line = item->line,
-                          .size = (uint32_t)item->url.size,
-                          .lacks_scheme = item->lacks_scheme,
-                          .requeues = item->requeues,
-                          .end_in_doubt = item->end_in_doubt};
+    const record added = {.item = *item};
     memcpy(spool->buffer + spool->used, &added, sizeof added);
     memcpy(spool->buffer + spool->used + sizeof added, item->url.bytes, item->url.size);
     spool->used += sizeof added + item->url.size;
     spool->live_records[spool->current]++;
-    queue->last = place;
-    queue->count++;
-    return true;
+    return append(spool, queue, (spool_queue){place, place, 1});
 }
 
 // Into `popped`: at least `needed` bytes, and perhaps up to `wanted`.
@@ -131,7 +141,8 @@ static bool read_at(check_spool *spool, uint64_t place, size_t needed, size_t wa
         return true;
     }
     errno = EIO;
-    return pread(spool->file, spool->popped, wanted, (off_t)place) >= (ssize_t)needed;
+    return pread(spool->file, spool->popped, wanted, (off_t)place) >= (ssize_t)needed ||
+           fail(spool);
 }
 
 bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item) {
@@ -141,17 +152,13 @@ bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item) {
     }
     record taken;
     memcpy(&taken, spool->popped, sizeof taken);
-    const size_t size = sizeof taken + taken.size;
+    const size_t size = sizeof taken + taken.item.url.size;
     if ((size > USUAL_RECORD || place / SEGMENT == spool->current) &&
         !read_at(spool, place, size, size)) {
         return false;
     }
-    spool->popped[size] = '\0';
-    *item = (spool_item){taken.line,
-                         {spool->popped + sizeof taken, taken.size},
-                         taken.lacks_scheme,
-                         taken.requeues,
-                         taken.end_in_doubt};
+    *item = taken.item;
+    item->url.bytes = spool->popped + sizeof taken;
     spool->live_records[place / SEGMENT]--;
     queue->first = taken.next;
     queue->count--;

@@ -9,11 +9,12 @@ enum {
 };
 
 typedef struct {
+    hf_span url; // as the list gave it
     uint32_t line;
-    hf_span url;       // as the list gave it
-    bool lacks_scheme; // so https is tried, and then http
-    uint8_t requeues;
-    bool end_in_doubt; // so no status makes it dead
+    uint32_t started_ms; // the low bits of the clock
+    bool lacks_scheme;   // so https is tried, and then http
+    bool use_get;
+    uint8_t retries, parks;
 } spool_item;
 
 // Start it as {0}.
@@ -27,9 +28,14 @@ typedef struct check_spool check_spool;
 check_spool *spool_new(void);
 void spool_free(check_spool *spool);
 
-// On false see errno. A popped URL lasts until the next pop, and a NUL follows it.
-HF_MUST_USE bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item);
+// On false see spool_error. A popped URL lasts until the next pop.
+bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item);
 HF_MUST_USE bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item);
+// Moves all of `back`, which is not empty, to the end of `queue`.
+void spool_join(check_spool *spool, spool_queue *queue, spool_queue *back);
+
+// The errno of the last failure, or 0.
+int spool_error(const check_spool *spool);
 
 // Where the file goes.
 const char *spool_folder(void);

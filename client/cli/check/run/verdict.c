@@ -29,7 +29,7 @@ static check_finding of_status(unsigned status) {
     switch (status) {
     case 400:
     case 414:
-        return dead("bad-request");
+        return unknown("bad-request", false);
     case 404:
         return dead("not-found");
     case 410:
@@ -52,62 +52,76 @@ static check_finding of_status(unsigned status) {
                              : unknown("other-status", status == 408);
 }
 
-static check_finding of_response(const hf_reply *reply) {
+static check_finding of_response(const hf_reply *reply, const check_chain *chain) {
     if (is_challenge(&reply->head)) {
         return unknown("bot-challenge", false);
     }
     if (reply->unfollowed == HF_UNFOLLOWED_NONE) {
         return of_status(reply->status);
     }
-    return unknown(reply->unfollowed == HF_UNFOLLOWED_LIMIT ? "too-many-redirects" : "bad-redirect",
-                   false);
+    if (reply->unfollowed != HF_UNFOLLOWED_LIMIT) {
+        return unknown("bad-redirect", false);
+    }
+    if (!chain->repeats) {
+        return unknown("too-many-redirects", false);
+    }
+    return chain->cookies.overflowed ? unknown("cookie-withheld", false) : dead("redirect-loop");
 }
 
 // The library reports a name under .onion as missing, without asking.
-static bool dns_denies_name(const hf_reply *reply) {
-    if (!reply->name_not_found) {
-        return false;
-    }
-    hf_span host = span_host(hf_string(reply->url));
-    const hf_span name = span_take(&host, ':');
-    const hf_span dotless = span_first(name, name.size - span_ends(name, '.'));
-    return !span_is(span_last_piece(dotless, "."), "onion");
+static bool is_onion(const char *host) {
+    const hf_span name = span_of(host);
+    return span_is(span_last_piece(span_first(name, name.size - span_ends(name, '.')), "."),
+                   "onion");
 }
 
-static check_finding of_failure(const hf_reply *reply) {
+static check_finding of_failure(const hf_reply *reply, const check_chain *chain) {
     const hf_error error = reply->error;
     if (error == HF_ERROR_PROTOCOL) {
         check_finding finding = reply->status != 0 ? of_status(reply->status) : unknown("", false);
         finding.reason = hf_rule_name(reply->rule);
         return finding;
     }
-    if (dns_denies_name(reply)) {
+    if (reply->name_not_found && !is_onion(hf_request_host(chain->latest))) {
         return dead("name-not-found");
     }
     if (error == HF_ERROR_CONNECT && reply->system_error == ECONNREFUSED) {
         return dead("connection-refused");
     }
-    return unknown(hf_error_name(error),
-                   error == HF_ERROR_CONNECT || error == HF_ERROR_IO ||
-                       error == HF_ERROR_TRUNCATED || error == HF_ERROR_TIMEOUT_CONNECT ||
-                       error == HF_ERROR_TIMEOUT_STALL || error == HF_ERROR_TIMEOUT_TOTAL);
+    return unknown(hf_error_name(error), error == HF_ERROR_IO || error == HF_ERROR_TRUNCATED);
 }
 
-check_finding finding_of(const hf_reply *reply) {
-    const hf_error error = reply->error;
-    const hf_call_phase phase = reply->progress.phase;
-    check_finding finding = error == HF_ERROR_NONE ? of_response(reply) : of_failure(reply);
+static finding_cause cause_of(const check_finding *finding) {
+    switch (finding->error) {
+    case HF_ERROR_NONE:
+        return finding->wait_ms > 0 ? CAUSE_THROTTLE : CAUSE_URL;
+    case HF_ERROR_POLICY:
+        return CAUSE_POLICY;
+    case HF_ERROR_RESOURCES:
+        return CAUSE_OURS;
+    case HF_ERROR_TIMEOUT_CONNECT:
+    case HF_ERROR_TIMEOUT_STALL:
+    case HF_ERROR_TIMEOUT_TOTAL:
+        return finding->phase <= HF_CALL_ACQUIRING && finding->error == HF_ERROR_TIMEOUT_TOTAL
+                   ? CAUSE_OURS
+                   : CAUSE_SILENCE;
+    default:
+        return finding->phase < HF_CALL_SENDING ? CAUSE_UNREACHED : CAUSE_URL;
+    }
+}
+
+check_finding finding_of(const hf_reply *reply, const check_chain *chain) {
+    check_finding finding =
+        reply->error == HF_ERROR_NONE ? of_response(reply, chain) : of_failure(reply, chain);
+    finding.error = reply->error;
+    finding.phase = reply->progress.phase;
     finding.status = (uint16_t)reply->status;
-    finding.name_not_found = dns_denies_name(reply);
-    finding.empty_answer = finding.name_not_found && strstr(reply->message, "no such name") == NULL;
-    finding.our_trouble = error == HF_ERROR_RESOURCES || error == HF_ERROR_POOL_FULL ||
-                          error == HF_ERROR_TIMEOUT_ACQUIRE ||
-                          (error == HF_ERROR_TIMEOUT_TOTAL && phase <= HF_CALL_ACQUIRING);
-    finding.unreached = error != HF_ERROR_NONE && reply->redirects == 0 && phase < HF_CALL_SENDING;
-    // A server that speaks no TLS fails the handshake. One with a bad certificate does speak it.
-    finding.cannot_connect =
-        finding.unreached && (error == HF_ERROR_CONNECT || error == HF_ERROR_TIMEOUT_CONNECT ||
-                              error == HF_ERROR_TLS || error == HF_ERROR_PROXY ||
-                              (error == HF_ERROR_TIMEOUT_TOTAL && phase >= HF_CALL_CONNECTING));
+    if (finding.status >= 400 && finding.verdict != VERDICT_DEAD) {
+        const uint64_t seconds = hf_retry_after(&reply->head, time(NULL));
+        finding.wait_ms = 1000 * (seconds == 0 && finding.status == 429 ? 1 : seconds);
+    }
+    finding.cause = cause_of(&finding);
+    finding.transient |= finding.cause == CAUSE_SILENCE;
+    finding.provisional = finding.cause == CAUSE_OURS;
     return finding;
 }

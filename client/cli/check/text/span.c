@@ -86,3 +86,36 @@ hf_span span_host(hf_span url) {
     return at == NULL ? authority
                       : (hf_span){at + 1, (size_t)(authority.bytes + authority.size - at) - 1};
 }
+
+static bool has_only(hf_span text, const char *bytes) {
+    while (text.size > 0 && span_has(span_of(bytes), text.bytes[text.size - 1])) {
+        text.size--;
+    }
+    return text.size == 0;
+}
+
+bool span_is_digits(hf_span text) {
+    return text.size > 0 && has_only(text, "0123456789");
+}
+
+int span_order(const void *left, const void *right) {
+    const hf_span *const first = left;
+    const hf_span *const second = right;
+    if (first->size != second->size) {
+        return first->size < second->size ? -1 : 1;
+    }
+    return memcmp(first->bytes, second->bytes, first->size);
+}
+
+uint64_t span_stable_hash(uint64_t hash, hf_span bytes) {
+    for (size_t index = 0; index < bytes.size; index++) {
+        hash = (hash ^ (uint8_t)bytes.bytes[index]) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 29;
+    }
+    return hash;
+}
+
+bool span_is_local_or_address(hf_span host) {
+    const hf_span name = span_take(&host, ':');
+    return span_starts(name, "[") || span_is(name, "localhost") || has_only(name, "0123456789.");
+}

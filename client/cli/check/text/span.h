@@ -98,4 +98,15 @@ uint64_t span_hash(hf_span text);
 hf_span span_authority(hf_span url);
 hf_span span_host(hf_span url); // with its port
 
+bool span_is_digits(hf_span text); // and not empty
+
+// For search.h's trees, whose entries start with a span.
+int span_order(const void *left, const void *right);
+
+// Shards go by it, so it must never change. Start with 0.
+uint64_t span_stable_hash(uint64_t hash, hf_span bytes);
+
+// Whether a host, with or without its port, is one that DNS is not asked about.
+bool span_is_local_or_address(hf_span host);
+
 #endif
