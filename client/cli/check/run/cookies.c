@@ -221,8 +221,8 @@ hf_span cookies_for(const cookie_jar *jar, const hf_request *request,
         if (covers_host(next, hf_request_host(request)) && covers_path(next, path) &&
             (secure || !next->secure)) {
             end = mempcpy(end, "; ", end > buffer ? 2 : 0);
-            end =
-                mempcpy(mempcpy(end, next->name.bytes, next->name.size), "=", next->name.size > 0);
+            end = mempcpy(mempcpy(end, next->name.bytes, next->name.size), "=",
+                          next->name.size > 0 ? 1 : 0);
             end = mempcpy(end, next->value.bytes, next->value.size);
         }
     }
