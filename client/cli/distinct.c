@@ -68,15 +68,13 @@ static bool would_spoil(const cli_file *output, const cli_file *other) {
 
 static bool is_distinct(const cli_file *output, const cli_files *files, const char *command) {
     if (output->unopened) {
-        usage_error(command, "%s names a descriptor that is not open", output->label);
-        return false;
+        return usage_error(command, "%s names a descriptor that is not open", output->label);
     }
     const cli_file messages = standard_stream(FILE_OUTPUT, "standard error", STDERR_FILENO);
     for (size_t index = 0; index <= files->count; index++) {
         const cli_file *const other = index < files->count ? &files->items[index] : &messages;
         if (would_spoil(output, other)) {
-            usage_error(command, "%s and %s are the same file", output->label, other->label);
-            return false;
+            return usage_error(command, "%s and %s are the same file", output->label, other->label);
         }
     }
     return true;

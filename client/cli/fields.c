@@ -22,25 +22,22 @@ static hf_span first_word(const char *text) {
 
 bool fields_read(cli_fields *fields, const char *command, const char *text) {
     if (text[0] == '@') {
-        usage_error(command, "-H @FILE is not supported; give each field its own -H");
-        return false;
+        return usage_error(command, "-H @FILE is not supported; give each field its own -H");
     }
     const char *const separator = text + strcspn(text, ":;");
     const char *const value =
         *separator != '\0' ? separator + 1 + strspn(separator + 1, " \t") : separator;
     if (*separator == '\0' || (*separator == ';' && *value != '\0')) {
-        usage_error(command, "-H takes 'Name: value', 'Name:' or 'Name;', not '%.*s...'",
-                    (int)first_word(text).size, text);
-        return false;
+        return usage_error(command, "-H takes 'Name: value', 'Name:' or 'Name;', not '%.*s...'",
+                           (int)first_word(text).size, text);
     }
     const cli_field field = {.name = {text, (size_t)(separator - text)},
                              .value = hf_string(value),
                              .removed = *separator == ':' && *value == '\0'};
     if (field.removed && (field_is(&field, "Host") || field_is(&field, "Content-Length") ||
                           field_is(&field, "Transfer-Encoding"))) {
-        usage_error(command, "-H cannot remove %.*s, which HTTP/1.1 depends on",
-                    (int)field.name.size, text);
-        return false;
+        return usage_error(command, "-H cannot remove %.*s, which HTTP/1.1 depends on",
+                           (int)field.name.size, text);
     }
     fields_append(fields, field);
     return true;
@@ -51,13 +48,18 @@ bool field_is(const cli_field *field, const char *name) {
            strncasecmp(field->name.bytes, name, field->name.size) == 0;
 }
 
-bool fields_mention(const cli_fields *fields, const char *name) {
-    for (size_t index = 0; index < fields->count; index++) {
-        if (field_is(&fields->items[index], name)) {
+static bool mentions(const cli_fields *fields, hf_span name) {
+    for (size_t index = 0; fields != NULL && index < fields->count; index++) {
+        const hf_span other = fields->items[index].name;
+        if (other.size == name.size && strncasecmp(other.bytes, name.bytes, name.size) == 0) {
             return true;
         }
     }
     return false;
+}
+
+bool fields_mention(const cli_fields *fields, const char *name) {
+    return mentions(fields, hf_string(name));
 }
 
 void fields_default(cli_fields *fields, const char *name, const char *value) {
@@ -67,11 +69,13 @@ void fields_default(cli_fields *fields, const char *name, const char *value) {
     }
 }
 
-hf_status fields_apply(const cli_fields *fields, hf_request *request, hf_span *name) {
+hf_status fields_apply(const cli_fields *fields, const cli_fields *overriding, hf_request *request,
+                       hf_span *name) {
     for (size_t index = 0; index < fields->count; index++) {
         const cli_field *const field = &fields->items[index];
-        const hf_status status =
-            field->removed ? HF_OK : hf_request_add_field(request, field->name, field->value);
+        const hf_status status = field->removed || mentions(overriding, field->name)
+                                     ? HF_OK
+                                     : hf_request_add_field(request, field->name, field->value);
         if (status != HF_OK) {
             *name = first_word(field->name.bytes);
             return status;

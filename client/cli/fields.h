@@ -29,7 +29,9 @@ bool fields_mention(const cli_fields *fields, const char *name);
 // Adds a field unless the name is already mentioned.
 void fields_default(cli_fields *fields, const char *name, const char *value);
 
-// Adds them to a request. On a refusal, `name` is the part of the name that is safe to show.
-HF_MUST_USE hf_status fields_apply(const cli_fields *fields, hf_request *request, hf_span *name);
+// Adds to a request those that `overriding`, which may be NULL, does not mention. On a refusal,
+// `name` is the part of the name that is safe to show.
+HF_MUST_USE hf_status fields_apply(const cli_fields *fields, const cli_fields *overriding,
+                                   hf_request *request, hf_span *name);
 
 #endif

@@ -88,8 +88,7 @@ bool network_option(cli_network *network, int code, const char *value) {
         network->call.allow_public_to_private = true;
         return true;
     default:
-        usage_error(command, "an option is not understood");
-        return false;
+        return usage_error(command, "an option is not understood");
     }
 }
 
@@ -97,8 +96,7 @@ bool network_option(cli_network *network, int code, const char *value) {
 static bool add_proxy_user(cli_network *network) {
     const char *const proxy = network->client.http_proxy;
     if (proxy == NULL || proxy[0] == '\0' || strchr(network->proxy_user, ':') == NULL) {
-        usage_error(network->command, "-U takes USER:PASSWORD, and needs a proxy from -x");
-        return false;
+        return usage_error(network->command, "-U takes USER:PASSWORD, and needs a proxy from -x");
     }
     network->proxy_with_user = url_with_credentials(proxy, network->proxy_user);
     network->client.http_proxy = network->client.https_proxy = network->proxy_with_user;
@@ -110,8 +108,7 @@ bool network_settle(cli_network *network) {
         return false;
     }
     if (network->key_file != NULL && network->certificate_file == NULL) {
-        usage_error(network->command, "--key needs --cert");
-        return false;
+        return usage_error(network->command, "--key needs --cert");
     }
     // The steps' own defaults must not cut a longer --connect-timeout short.
     network->client.connect_timeout_ms = network->client.dial_timeout_ms;
@@ -134,8 +131,7 @@ static bool pin(const char *command, hf_client *client, const char *text) {
     char *end = NULL;
     const unsigned long port = strtoul(digits, &end, 10);
     if (*end != ':' || port == 0 || port > UINT16_MAX) {
-        usage_error(command, "--resolve takes HOST:PORT:ADDRESS[,ADDRESS], not '%s'", text);
-        return false;
+        return usage_error(command, "--resolve takes HOST:PORT:ADDRESS[,ADDRESS], not '%s'", text);
     }
     char *const host = allocated(strndup(text, host_size));
     const hf_status status = hf_client_pin(client, host, (uint16_t)port, end + 1);

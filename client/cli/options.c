@@ -9,13 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void usage_error(const char *command, const char *format, ...) {
+bool usage_error(const char *command, const char *format, ...) {
     fprintf(stderr, "%s: ", command);
     va_list values;
     va_start(values, format);
     vfprintf(stderr, format, values);
     va_end(values);
     fprintf(stderr, "\nTry '%s --help'.\n", command);
+    return false;
 }
 
 bool option_number(const char *command, const char *name, const char *text, uint64_t minimum,
@@ -26,9 +27,9 @@ bool option_number(const char *command, const char *name, const char *text, uint
     // Left to itself, strtoumax skips spaces and wraps a negative number round.
     if (!isdigit((unsigned char)text[0]) || *end != '\0' || errno != 0 || value < minimum ||
         value > maximum) {
-        usage_error(command, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    name, minimum, maximum, text);
-        return false;
+        return usage_error(command,
+                           "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                           name, minimum, maximum, text);
     }
     *number = value;
     return true;
@@ -44,9 +45,8 @@ bool option_seconds(const char *command, const char *name, const char *text,
     // Left to itself, strtod takes signs, hexadecimal and "nan".
     if (end == text || *end != '\0' || text[strspn(text, "0123456789.")] != '\0' ||
         seconds > (double)MOST_SECONDS) {
-        usage_error(command, "--%s takes seconds from 0 to %d, such as 2 or 0.5, not '%s'", name,
-                    MOST_SECONDS, text);
-        return false;
+        return usage_error(command, "--%s takes seconds from 0 to %d, such as 2 or 0.5, not '%s'",
+                           name, MOST_SECONDS, text);
     }
     *milliseconds = seconds > 0 && seconds < 0.001 ? 1 : (uint32_t)(seconds * 1000 + 0.999);
     return true;
@@ -61,8 +61,8 @@ bool option_bytes(const char *command, const char *name, const char *text, uint6
     const unsigned shift = unit != NULL ? 10 * (unsigned)(unit - units + 1) : 0;
     if (!isdigit((unsigned char)text[0]) || end[unit != NULL] != '\0' || errno != 0 ||
         value > UINT64_MAX >> shift) {
-        usage_error(command, "--%s takes a size such as 5000, 64K or 2G, not '%s'", name, text);
-        return false;
+        return usage_error(command, "--%s takes a size such as 5000, 64K or 2G, not '%s'", name,
+                           text);
     }
     *bytes = (uint64_t)value << shift;
     return true;
@@ -70,8 +70,7 @@ bool option_bytes(const char *command, const char *name, const char *text, uint6
 
 bool option_path(const char *command, const char *text, const char **path, const char *refusal) {
     if (*path != NULL || text[0] == '\0') {
-        usage_error(command, "%s", refusal);
-        return false;
+        return usage_error(command, "%s", refusal);
     }
     *path = text;
     return true;
@@ -83,4 +82,8 @@ void *allocated(void *memory) {
         _Exit(CLI_EXIT_TROUBLE);
     }
     return memory;
+}
+
+void need_memory(hf_status status) {
+    allocated(status == HF_OK ? &status : NULL);
 }

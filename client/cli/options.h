@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "hardframe.h"
+#include "hardframe_client.h"
 
 typedef enum {
     SETTINGS_READY,
@@ -10,7 +10,8 @@ typedef enum {
     SETTINGS_INVALID,  // and reported
 } settings_outcome;
 
-__attribute__((format(printf, 2, 3))) void usage_error(const char *command, const char *format,
+// Returns false, for a caller that is giving up.
+__attribute__((format(printf, 2, 3))) bool usage_error(const char *command, const char *format,
                                                        ...);
 
 // Reads the value of --`name` as plain decimal digits, or reports a usage error.
@@ -33,5 +34,8 @@ HF_MUST_USE bool option_path(const char *command, const char *text, const char *
 // Exits if `memory` is NULL: a command that cannot hold its own arguments has nothing to fall back
 // on.
 __attribute__((returns_nonnull)) void *allocated(void *memory);
+
+// The same for a library call that is given only what the library has already accepted.
+void need_memory(hf_status status);
 
 #endif

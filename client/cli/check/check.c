@@ -51,7 +51,9 @@ __attribute__((format(printf, 2, 3))) static bool say(check_session *session, co
     return false;
 }
 
-static void write_row(check_session *session, check_row row) {
+static void write_row(void *context, const check_row *given) {
+    check_session *const session = context;
+    check_row row = *given;
     if (session->rows_share_terminal) {
         progress_clear(&session->progress);
     }
@@ -66,11 +68,11 @@ static void write_unasked(check_session *session, const list_item *item, check_v
     const check_plan *const plan = &session->settings.plan;
     if (item->line % plan->shard_count == plan->shard - 1) {
         session->input.urls++;
-        write_row(session, (check_row){.line = item->line,
-                                       .url = item->url,
-                                       .verdict = verdict,
-                                       .reason = hf_string(reason),
-                                       .message = hf_string(message)});
+        write_row(session, &(check_row){.line = item->line,
+                                        .url = item->url,
+                                        .verdict = verdict,
+                                        .reason = hf_string(reason),
+                                        .message = hf_string(message)});
     }
 }
 
@@ -131,11 +133,7 @@ static bool read_list(check_session *session) {
 }
 
 static checker_state collect_rows(check_session *session) {
-    const checker_state state = checker_tick(session->checker, session->input.ended);
-    check_row row;
-    for (size_t place = 0; outbox_next(state.rows, &place, &row);) {
-        write_row(session, row);
-    }
+    const checker_state state = checker_tick(session->checker, (row_observer){write_row, session});
     if (state.resolver_looks_broken && !session->resolver_reported) {
         session->resolver_reported = true;
         say(session, "the resolver looks broken: see /etc/resolv.conf or --dns-servers. While that "
@@ -167,7 +165,7 @@ static bool wait_for_work(const check_session *session, const checker_state *sta
     struct pollfd watched[] = {{.fd = checker_descriptor(session->checker), .events = POLLIN},
                                {.fd = session->settings.journal.input, .events = POLLIN}};
     poll(watched, state->wants_urls && !session->input.ended ? 2 : 1,
-         state->wait_ms >= 0 && state->wait_ms < until_flush ? state->wait_ms : until_flush);
+         state->wait_ms < until_flush ? state->wait_ms : until_flush);
     return watched[1].revents != 0;
 }
 

@@ -114,10 +114,7 @@ static const struct option long_options[] = {
 };
 
 static bool require(const check_settings *settings, bool condition, const char *message) {
-    if (!condition) {
-        usage_error(settings->command, "%s", message);
-    }
-    return condition;
+    return condition || usage_error(settings->command, "%s", message);
 }
 
 static bool set_count(const check_settings *settings, const char *name, const char *value,

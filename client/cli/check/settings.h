@@ -14,7 +14,7 @@ typedef struct {
     bool format_given;
     unsigned threads;
     cli_network network;
-    check_scopes scopes;
+    check_scope scopes;
     journal_options journal; // but for `input`
     check_plan plan;         // but for `group` and `call`
 } check_settings;

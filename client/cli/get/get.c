@@ -56,7 +56,7 @@ static bool build_model(get_run *run) {
     if (status != HF_OK) {
         return refuse(&run->fatal, "-X", detail, status);
     }
-    status = fields_apply(&settings->network.fields, run->model, &detail);
+    status = fields_apply(&settings->network.fields, NULL, run->model, &detail);
     if (status != HF_OK) {
         return refuse(&run->fatal, "-H ", detail, status);
     }
@@ -161,8 +161,7 @@ static bool find_password(get_run *run) {
         run->password = getpass("Password: ");
     }
     if (settings->user != NULL && run->password == NULL) {
-        usage_error(settings->command, "-u needs USER:PASSWORD, with no terminal to ask at");
-        return false;
+        return usage_error(settings->command, "-u needs USER:PASSWORD, with no terminal to ask at");
     }
     return true;
 }

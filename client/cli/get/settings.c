@@ -289,8 +289,7 @@ static const char *implied_method(const get_settings *settings) {
 static bool settle(get_settings *settings) {
     const char *const conflict = find_conflict(settings);
     if (conflict != NULL) {
-        usage_error(settings->command, "%s", conflict);
-        return false;
+        return usage_error(settings->command, "%s", conflict);
     }
     if (!network_settle(&settings->network) || !has_distinct_files(settings)) {
         return false;

@@ -96,8 +96,7 @@ static bool set_kernel(parse_settings *settings, const char *name) {
             return true;
         }
     }
-    usage_error(settings->command, "there is no kernel '%s'; see --list-kernels", name);
-    return false;
+    return usage_error(settings->command, "there is no kernel '%s'; see --list-kernels", name);
 }
 
 static bool set_method(parse_settings *settings, const char *method) {
@@ -109,17 +108,16 @@ static bool set_method(parse_settings *settings, const char *method) {
     } special[] = {{"HEAD", HF_REQUEST_HEAD}, {"CONNECT", HF_REQUEST_CONNECT}};
 
     if (method[0] == '\0' || method[strspn(method, token_bytes)] != '\0') {
-        usage_error(settings->command, "--method takes a token such as GET, not '%s'", method);
-        return false;
+        return usage_error(settings->command, "--method takes a token such as GET, not '%s'",
+                           method);
     }
     settings->request &= HF_REQUEST_UPGRADE;
     for (size_t index = 0; index < sizeof special / sizeof *special; index++) {
         if (strcmp(method, special[index].name) == 0) {
             settings->request |= special[index].request;
         } else if (strcasecmp(method, special[index].name) == 0) {
-            usage_error(settings->command, "methods are case-sensitive: for '%s', write %s", method,
-                        special[index].name);
-            return false;
+            return usage_error(settings->command, "methods are case-sensitive: for '%s', write %s",
+                               method, special[index].name);
         }
     }
     return true;
@@ -127,8 +125,7 @@ static bool set_method(parse_settings *settings, const char *method) {
 
 static bool set_form(parse_settings *settings, parse_form form) {
     if (settings->form != FORM_TEXT && settings->form != form) {
-        usage_error(settings->command, "--json and --body cannot be used together");
-        return false;
+        return usage_error(settings->command, "--json and --body cannot be used together");
     }
     settings->form = form;
     return true;
@@ -136,9 +133,8 @@ static bool set_form(parse_settings *settings, parse_form form) {
 
 static bool set_path(parse_settings *settings, const char *path) {
     if (settings->path != NULL) {
-        usage_error(settings->command, "only one FILE is read, but '%s' follows '%s'", path,
-                    settings->path);
-        return false;
+        return usage_error(settings->command, "only one FILE is read, but '%s' follows '%s'", path,
+                           settings->path);
     }
     settings->path = path;
     return true;

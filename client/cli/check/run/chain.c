@@ -6,13 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// For calls that are given only what the library has already accepted.
-static void need_memory(hf_status status) {
-    if (status != HF_OK) {
-        allocated(NULL);
-    }
-}
-
 hf_span origin_of(const char *url) {
     return (hf_span){url, (size_t)(strchr(url + strlen("https://"), '/') - url)};
 }
@@ -29,7 +22,7 @@ hf_status request_for(const hf_request *model, const spool_item *item, bool use_
     need_memory(hf_request_clone(request, model));
     const hf_status status = hf_request_set_url(*request, url);
     free(whole);
-    allocated(status != HF_NO_RESOURCES ? *request : NULL);
+    need_memory(status == HF_NO_RESOURCES ? status : HF_OK);
     return status;
 }
 
@@ -42,12 +35,12 @@ void chain_clear(check_chain *chain) {
     *chain = (check_chain){0};
 }
 
-void chain_begin(check_chain *chain, const check_scopes *scopes, const spool_item *item,
+void chain_begin(check_chain *chain, const check_scope *scopes, const spool_item *item,
                  bool use_http) {
     chain_clear(chain);
     // What https takes, http does.
     need_memory(request_for(scopes->model, item, use_http, &chain->first));
-    const hf_request *const model = scopes_model_for(scopes, hf_request_host(chain->first));
+    const hf_request *const model = scope_of(scopes, hf_request_host(chain->first))->model;
     // A host's own fields may be credentials, which a fallback to http must not expose.
     if (model != scopes->model && !use_http) {
         hf_request_free(chain->first);
@@ -66,7 +59,7 @@ static uint64_t hash_of_visit(const hf_request *request, hf_span cookies) {
     return span_stable_hash(span_stable_hash(0, (hf_span){url, strlen(url) + 1}), cookies);
 }
 
-void chain_follow(check_chain *chain, const check_scopes *scopes, const hf_reply *redirect,
+void chain_follow(check_chain *chain, const check_scope *scopes, const hf_reply *redirect,
                   hf_hop *hop) {
     cookies_store(&chain->cookies, chain->latest, &redirect->head, time(NULL));
     chain->downgraded |= is_secure(chain->latest) && !is_secure(hf_hop_request(hop));
@@ -88,7 +81,12 @@ void chain_follow(check_chain *chain, const check_scopes *scopes, const hf_reply
     chain->left_origin |=
         !span_equals(origin_of(hf_request_url(next)), origin_of(hf_request_url(chain->first)));
     if (chain->left_origin && is_secure(next) && strcmp(hf_request_host(next), listed) == 0) {
-        scopes_add_credentials(scopes, listed, hop);
+        const cli_fields own = scope_of(scopes, listed)->own;
+        for (size_t index = 0; index < own.count; index++) {
+            if (!field_is_harmless(&own.items[index])) {
+                need_memory(hf_hop_add_field(hop, own.items[index].name, own.items[index].value));
+            }
+        }
     }
 
     const uint64_t visit = chain->visits[++chain->redirects] = hash_of_visit(next, cookies);

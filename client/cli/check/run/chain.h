@@ -30,10 +30,10 @@ hf_status request_for(const hf_request *model, const spool_item *item, bool use_
                       hf_request **request);
 
 // The item's URL is one that request_for has taken.
-void chain_begin(check_chain *chain, const check_scopes *scopes, const spool_item *item,
+void chain_begin(check_chain *chain, const check_scope *scopes, const spool_item *item,
                  bool use_http);
 // Makes the hop the latest request, and gives it its cookies and credentials.
-void chain_follow(check_chain *chain, const check_scopes *scopes, const hf_reply *redirect,
+void chain_follow(check_chain *chain, const check_scope *scopes, const hf_reply *redirect,
                   hf_hop *hop);
 void chain_clear(check_chain *chain);
 

@@ -2,7 +2,6 @@
 #include "client/cli/check/run/checker.h"
 
 #include "client/cli/check/run/conclude.h"
-#include "client/cli/check/run/witness.h"
 #include "client/cli/check/text/span.h"
 #include "client/cli/clock.h"
 #include "client/cli/options.h"
@@ -36,28 +35,46 @@ typedef struct check_job {
     char url[];
 } check_job;
 
+typedef struct posted_row {
+    STAILQ_ENTRY(posted_row) link;
+    check_row row; // Its text follows.
+} posted_row;
+
 struct checker {
     check_plan plan;
     pthread_mutex_t lock;
     int waker;
     uint64_t next_tick; // when the caller will next look in, unless woken
     bool stopped;
-    bool input_paused;
 
-    check_outbox filling, taken;
+    STAILQ_HEAD(posted_rows, posted_row) outbox;
+    size_t outbox_size;
     check_hosts hosts;
     LIST_HEAD(, check_job) jobs;
     unsigned job_count;
     uint64_t pending;
     uint64_t eased_at;
     uint32_t looks;
-    check_witness witness;
+    // A name that should resolve. While it does, "no such name" for another is believed.
+    hf_request *witness;
+    enum {
+        WITNESS_ASSUMED,
+        WITNESS_RECALLED,
+        WITNESS_PROVEN
+    } witness_source;
     bool resolver_looks_broken;
 };
 
 static void enter(checker *run) {
     pthread_mutex_lock(&run->lock);
     run->hosts.now = now_ms();
+}
+
+static void note_witness(checker *run, const hf_reply *reply) {
+    if (reply->progress.named_by_dns) {
+        need_memory(hf_request_set_url(run->witness, hf_string(reply->url)));
+        run->witness_source = WITNESS_PROVEN;
+    }
 }
 
 static check_job *job_from_spool(checker *run, check_host *host) {
@@ -92,21 +109,30 @@ static void emit_row(const check_job *job, const check_finding *finding, const c
     const check_trial *const trial = &job->trial;
     run->resolver_looks_broken |=
         finding->phase == HF_CALL_RESOLVING &&
-        (!run->witness.is_proven || strcmp(finding->reason, REASON_RESOLVER) == 0);
+        (run->witness_source != WITNESS_PROVEN || strcmp(finding->reason, REASON_RESOLVER) == 0);
     run->pending--;
-    outbox_add(&run->filling,
-               &(check_row){
-                   .line = trial->item.line,
-                   .url = trial->item.url,
-                   .verdict = finding->verdict,
-                   .status = finding->status,
-                   .reason = hf_string(finding->reason),
-                   .final_url = hf_string(hf_request_url(trial->chain.latest)),
-                   .redirects = trial->chain.redirects,
-                   .ms = (uint32_t)run->hosts.now - trial->item.started_ms,
-                   .downgraded = trial->chain.downgraded,
-                   .message = hf_string(finding->message != NULL ? finding->message : message),
-               });
+    const hf_span url = trial->item.url;
+    const char *const final_url = hf_request_url(trial->chain.latest);
+    message = finding->message != NULL ? finding->message : message;
+    const size_t size = sizeof(posted_row) + url.size + strlen(final_url) + strlen(message) + 2;
+    posted_row *const posted = allocated(malloc(size));
+    char *const second = mempcpy(posted + 1, url.bytes, url.size);
+    char *const third = stpcpy(second, final_url) + 1;
+    stpcpy(third, message);
+    posted->row = (check_row){
+        .line = trial->item.line,
+        .url = {(const char *)(posted + 1), url.size},
+        .verdict = finding->verdict,
+        .status = finding->status,
+        .reason = hf_string(finding->reason),
+        .final_url = hf_string(second),
+        .redirects = trial->chain.redirects,
+        .ms = (uint32_t)run->hosts.now - trial->item.started_ms,
+        .downgraded = trial->chain.downgraded,
+        .message = hf_string(third),
+    };
+    STAILQ_INSERT_TAIL(&run->outbox, posted, link);
+    run->outbox_size += size;
 }
 
 static void go_on(check_job *job, next_step step) {
@@ -179,7 +205,7 @@ static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop
     check_chain *const chain = &job->trial.chain;
     chain_follow(chain, run->plan.scopes, redirect, hop);
     enter(run);
-    witness_note(&run->witness, redirect);
+    note_witness(run, redirect);
     origins_note_answer(&job->visit.host->origins, redirect->url);
     hosts_depart(&run->hosts, &job->visit);
     hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)));
@@ -203,7 +229,7 @@ static hf_flow on_head(void *context, const hf_reply *reply) {
 static void take_reply(check_job *job, const hf_reply *reply) {
     checker *const run = job->run;
     check_trial *const trial = &job->trial;
-    witness_note(&run->witness, reply);
+    note_witness(run, reply);
     if (trial->look == LOOK_AT_RESOLVER) {
         trial->resolver_works = reply->progress.named_by_dns;
         trial->look = LOOK_LAST;
@@ -250,8 +276,7 @@ static void submit(check_job *job) {
     options.pool_key = options.fresh_look_up ? ++run->looks << 1 | 1U << 31 : trial->item.use_get;
     options.look_up_only = trial->look == LOOK_AT_RESOLVER;
     options.proxy = options.look_up_only ? HF_NONE : options.proxy;
-    const hf_request *const request =
-        options.look_up_only ? run->witness.request : trial->chain.first;
+    const hf_request *const request = options.look_up_only ? run->witness : trial->chain.first;
     if (hf_group_submit(run->plan.group, request, &options, &job->call) != HF_OK) {
         take_reply(job, &(hf_reply){.error = HF_ERROR_RESOURCES, .message = "out of memory"});
     }
@@ -281,7 +306,7 @@ static void start_at(checker *run, check_host *host) {
 
 static check_host *next_host(const checker *run) {
     const check_hosts *const hosts = &run->hosts;
-    if (run->stopped || spool_error(hosts->spool) != 0 || run->filling.size >= OUTBOX_FULL ||
+    if (run->stopped || spool_error(hosts->spool) != 0 || run->outbox_size >= OUTBOX_FULL ||
         hosts->running >= hosts->window) {
         return NULL;
     }
@@ -313,11 +338,7 @@ static bool wants_urls(const checker *run) {
 
 static void leave(checker *run) {
     uint64_t needed = start_what_can(run);
-    // Reading resumes in bursts, not a line for each row.
-    const bool room = run->hosts.count < MOST_HOSTS * 7 / 8 &&
-                      (run->pending < READ_AHEAD * 7 / 8 || run->hosts.running < run->hosts.window);
-    if (run->pending == 0 || spool_error(run->hosts.spool) != 0 ||
-        run->filling.size >= OUTBOX_READY || (run->input_paused && room && wants_urls(run))) {
+    if (run->pending == 0 || run->outbox_size >= OUTBOX_READY) {
         needed = run->hosts.now;
     }
     const bool wake = needed < run->next_tick;
@@ -338,7 +359,10 @@ checker *checker_new(const check_plan *plan) {
     run->waker = waker;
     pthread_mutex_init(&run->lock, NULL);
     hosts_init(&run->hosts, plan->concurrency, plan->per_host, plan->per_host_delay_ms);
-    witness_init(&run->witness);
+    // Any resolver that reaches the Internet knows this one, so a list needs no live name.
+    need_memory(
+        hf_request_new(&run->witness, hf_string("HEAD"), hf_string("http://a.root-servers.net./")));
+    STAILQ_INIT(&run->outbox);
     LIST_INIT(&run->jobs);
     return run;
 }
@@ -351,10 +375,8 @@ void checker_free(checker *run) {
         next = LIST_NEXT(job, among_all);
         job_free(job);
     }
-    outbox_free(&run->filling);
-    outbox_free(&run->taken);
     hosts_free(&run->hosts);
-    hf_request_free(run->witness.request);
+    hf_request_free(run->witness);
     pthread_mutex_destroy(&run->lock);
     close(run->waker);
     free(run);
@@ -386,28 +408,37 @@ hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
 
 void checker_recall(checker *run, const check_row *row) {
     pthread_mutex_lock(&run->lock);
-    witness_recall(&run->witness, row);
+    if (run->witness_source == WITNESS_ASSUMED && row->status != 0 &&
+        !span_is_local_or_address(span_host(row->final_url)) &&
+        hf_request_set_url(run->witness, row->final_url) == HF_OK) {
+        run->witness_source = WITNESS_RECALLED;
+    }
     pthread_mutex_unlock(&run->lock);
 }
 
-checker_state checker_tick(checker *run, bool input_ended) {
-    eventfd_t count = 0;
-    eventfd_read(run->waker, &count);
+checker_state checker_tick(checker *run, row_observer rows) {
+    eventfd_read(run->waker, &(eventfd_t){0});
     enter(run);
     run->next_tick = start_what_can(run);
-    run->next_tick = run->filling.size >= OUTBOX_FULL ? run->hosts.now : run->next_tick;
-    outbox_hand_over(&run->filling, &run->taken);
+    run->next_tick = run->outbox_size >= OUTBOX_FULL ? run->hosts.now : run->next_tick;
+    posted_row *next = STAILQ_FIRST(&run->outbox);
+    STAILQ_INIT(&run->outbox);
+    run->outbox_size = 0;
     const uint64_t wait = run->next_tick - run->hosts.now;
     const checker_state state = {
-        .rows = &run->taken,
         .pending = run->pending,
         .wants_urls = wants_urls(run),
         .resolver_looks_broken = run->resolver_looks_broken,
         .spool_error = spool_error(run->hosts.spool),
-        .wait_ms = wait < INT32_MAX ? (int)wait : -1,
+        .wait_ms = wait < INT32_MAX ? (int)wait : INT32_MAX,
     };
-    run->input_paused = !state.wants_urls && !input_ended;
     pthread_mutex_unlock(&run->lock);
+    while (next != NULL) {
+        posted_row *const posted = next;
+        next = STAILQ_NEXT(posted, link);
+        rows.see(rows.context, &posted->row);
+        free(posted);
+    }
     return state;
 }
 

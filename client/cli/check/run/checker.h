@@ -5,13 +5,13 @@
 #ifndef CLI_CHECK_RUN_CHECKER_H
 #define CLI_CHECK_RUN_CHECKER_H
 
-#include "client/cli/check/run/outbox.h"
+#include "client/cli/check/results/row.h"
 #include "client/cli/check/run/spool.h"
 #include "client/cli/check/scopes.h"
 
 typedef struct {
     hf_group *group;
-    const check_scopes *scopes;
+    const check_scope *scopes;
     hf_call_options call; // The callbacks and the options on redirects are the checker's to set.
 
     unsigned concurrency;
@@ -23,12 +23,11 @@ typedef struct {
 } check_plan;
 
 typedef struct {
-    const check_outbox *rows; // since the last tick, and good until the next
-    uint64_t pending;         // URLs that are added and have no row yet
+    uint64_t pending; // URLs that are added and have no row yet
     bool wants_urls;
     bool resolver_looks_broken;
     int spool_error; // an errno, after which nothing more starts; or 0
-    int wait_ms;     // before the next checker_tick, or -1
+    int wait_ms;     // at most, before the next checker_tick
 } checker_state;
 
 typedef struct checker checker;
@@ -45,8 +44,8 @@ int checker_descriptor(const checker *run);
 HF_MUST_USE hf_status checker_add(checker *run, spool_item item, bool *in_shard);
 // Offers a row of an earlier run. One host that answered then is kept, to test the resolver with.
 void checker_recall(checker *run, const check_row *row);
-// Call it after adding URLs, and once after hf_group_free for the last rows.
-checker_state checker_tick(checker *run, bool input_ended);
+// Shows `rows` those since the last tick. Call it after adding URLs, and once after hf_group_free.
+checker_state checker_tick(checker *run, row_observer rows);
 // Starts nothing more. Calls that are then cancelled get no row.
 void checker_stop(checker *run);
 
