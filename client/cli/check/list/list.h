@@ -1,19 +1,22 @@
-// Reads a list of URLs in any form that docs/check.md describes, or a result file for --recheck.
+// Reads a list of URLs by the rules of docs/check-lists.md, or a result file for --recheck.
 // It does no I/O: call list_next until it asks for more, then list_feed or list_end. What it yields
-// does not depend on how the bytes are split, and a URL is yielded as soon as its row is whole.
+// does not depend on how the bytes are split.
 #ifndef CLI_CHECK_LIST_H
 #define CLI_CHECK_LIST_H
 
-#include "hardframe.h"
+#include "client/cli/check/results/row.h"
 
 enum {
     LIST_LONGEST_LINE = 64 * 1024,
+    LIST_LARGEST_MARKDOWN = 8 * 1024 * 1024,
     LIST_FEED_SIZE = 64 * 1024,
 };
 
 typedef struct {
-    const char *column; // --column: a name, a number from 1, "0" for whole lines, or NULL
-    bool recheck;       // The input is a result file: yield its `unknown` rows.
+    const char *name;         // of the file, or NULL for standard input
+    const char *column;       // --column: a name, a number from 1, "0" for whole lines, or NULL
+    bool recheck;             // The input is a result file: yield its `unknown` rows.
+    row_observer passed_over; // sees its other rows
 } list_options;
 
 typedef enum {
@@ -32,12 +35,11 @@ typedef enum {
 } list_fault;
 
 typedef struct {
-    uint32_t line; // where its row starts, from 1; no two items share one
+    uint32_t line; // where its row starts, from 1. Links in Markdown may share one.
     // For the row's `url`. Without a fault it is UTF-8 with no controls, but its syntax is
     // unchecked. With one it is the offending text. A NUL follows it. It lasts until list_next.
     hf_span url;
     bool scheme_missing; // `url` starts at its host: put https:// before it, or else http://.
-    bool end_in_doubt;   // What follows a space in `url` may be a note.
     list_fault fault;    // Any other than LIST_FAULT_NONE makes an `invalid` row.
 } list_item;
 
@@ -51,18 +53,14 @@ typedef enum {
 
 typedef struct check_list check_list;
 
-// `options->column` must outlive the list.
-HF_MUST_USE check_list *list_new(const list_options *options);
-void list_free(check_list *list); // Accepts NULL.
+HF_MUST_USE check_list *list_new(const list_options *options); // Its strings must outlive the list.
+void list_free(check_list *list);                              // Accepts NULL.
 
 // At the start or after LIST_MORE. Copies the bytes: at most LIST_FEED_SIZE.
 void list_feed(check_list *list, const char *bytes, size_t size);
 void list_end(check_list *list);
-
 HF_MUST_USE list_event list_next(check_list *list, list_item *item);
-
-// Safe for a terminal. It does not name the file.
-const char *list_message(const check_list *list);
+const char *list_message(const check_list *list); // Safe for a terminal. It does not name the file.
 
 // For the row's `reason` and `message`.
 const char *list_fault_name(list_fault fault);
