@@ -3,15 +3,17 @@
 #include "client/cli/check/list/list.h"
 #include "client/cli/check/results/safe_text.h"
 #include "client/cli/check/text/span.h"
-#include "client/cli/utf8.h"
 #include "fuzz/sim/oracle.h"
 #include "fuzz/target.h"
+
+#include <unistr.h>
 
 enum {
     RUN_BYTE = 0x01,
     RUN_SIZE = LIST_LONGEST_LINE / 2 - 8,
     MOST_RUNS = 5,
-    INPUTS_FOR_EACH_LONG = 64,
+    INPUTS_FOR_EACH_LONG = 256,
+    INPUTS_FOR_EACH_TRICKLE = 64,
 };
 
 static uint64_t mix(uint64_t hash, hf_span bytes, uint64_t number) {
@@ -30,12 +32,45 @@ static void check_item(const list_item *item) {
     const bool has_scheme =
         span_is(span_first(item->url, 5), "http:") || span_is(span_first(item->url, 6), "https:");
     SIM_REQUIRE("item", item->url.size > 0 && has_scheme != item->scheme_missing);
-    for (hf_span rest = item->url; rest.size > 0;) {
-        char32_t character = 0;
-        const size_t size = utf8_read(rest, &character);
-        SIM_REQUIRE("item", size > 0 && character >= ' ');
-        rest = span_after(rest, size);
+    SIM_REQUIRE("item", u8_check((const uint8_t *)item->url.bytes, item->url.size) == NULL);
+    for (size_t at = 0; at < item->url.size; at++) {
+        SIM_REQUIRE("item", (uint8_t)item->url.bytes[at] >= ' ');
     }
+    const hf_span host = span_first(item->url, span_find_any(item->url, "/?#"));
+    SIM_REQUIRE("stray-word", span_find_any(host, ".:") < host.size || span_is(host, "localhost"));
+}
+
+// Where the oracles for a plain list have got to in it.
+typedef struct {
+    hf_span rest;
+    uint32_t line;
+    bool applies;
+} plain_cursor;
+
+// Only blank lines, comments and sep= lines have no row.
+static void pass_lines(plain_cursor *plain, uint32_t until) {
+    for (; plain->rest.size > 0 && plain->line < until; plain->line++) {
+        const hf_span line = span_trim(span_take(&plain->rest, '\n'));
+        SIM_REQUIRE("no-line-lost", line.size == 0 || line.bytes[0] == '#' ||
+                                        (line.size <= 5 && span_starts(line, "sep=")));
+    }
+}
+
+// A URL runs to the end of its line, less a comment and a closing quote or bracket.
+static void check_whole(plain_cursor *plain, const list_item *item) {
+    pass_lines(plain, item->line);
+    hf_span line = span_trim(span_take(&plain->rest, '\n'));
+    plain->line++;
+    if (item->fault != LIST_FAULT_NONE) {
+        return;
+    }
+    const char *const comment = memmem(line.bytes, line.size, " # ", 3);
+    line = span_trim(span_first(line, comment != NULL ? (size_t)(comment - line.bytes) : SIZE_MAX));
+    const hf_span inner = span_trim(span_first(line, line.size - 1));
+    const hf_span end = span_last_piece(item->url, "/"); // A path may have been given its host.
+    SIM_REQUIRE("never-cut", span_equals(span_after(line, line.size - end.size), end) ||
+                                 (span_has(span_of("\"'>"), line.bytes[line.size - 1]) &&
+                                  span_equals(span_after(inner, inner.size - end.size), end)));
 }
 
 static void feed(check_list *list, hf_span *input, size_t piece) {
@@ -53,6 +88,10 @@ static uint64_t read_list(hf_span input, const list_options *options, size_t pie
     check_list *const list = list_new(options);
     uint64_t hash = 0;
     uint32_t last_line = 0;
+    const bool markdown = options->name != NULL && strcmp(options->name, "a.md") == 0;
+    plain_cursor plain = {input, 1,
+                          .applies = !options->name && !options->column && !options->recheck &&
+                                     !span_has(input, '\r')};
     for (list_event event = LIST_MORE; event != LIST_END && event != LIST_FAILED;) {
         list_item item;
         event = list_next(list, &item);
@@ -60,30 +99,70 @@ static uint64_t read_list(hf_span input, const list_options *options, size_t pie
             feed(list, &input, piece);
         } else if (event == LIST_ITEM) {
             check_item(&item);
-            SIM_REQUIRE("line-order", options->recheck || item.line > last_line);
+            SIM_REQUIRE("line-order", options->recheck || item.line + markdown > last_line);
+            SIM_REQUIRE("only-absolute", !markdown || !item.scheme_missing);
             last_line = item.line;
+            if (plain.applies) {
+                check_whole(&plain, &item);
+            }
             hash = mix(hash, item.url,
-                       (uint64_t)item.line << 8 | item.fault << 2 |
-                           (unsigned)item.end_in_doubt << 1 | item.scheme_missing);
+                       (uint64_t)item.line << 8 | item.fault << 1 | item.scheme_missing);
         } else if (event != LIST_END) {
             const hf_span message = span_of(list_message(list));
             SIM_REQUIRE("message", message.size > 0 && safe_text_is_clean(message));
             hash = mix(hash, message, event);
+            plain.applies = false;
         }
+    }
+    if (plain.applies) {
+        pass_lines(&plain, UINT32_MAX);
     }
     list_free(list);
     return hash;
 }
 
+// Whatever a URL holds, it comes back the same from a quoted cell, and from a Markdown link.
+static void check_round_trip(hf_span bytes, bool markdown) {
+    char url[128] = "https://a.example/";
+    char text[512];
+    char *end = stpcpy(text, markdown ? "a\n[b](<https://a.example/"
+                                      : "n;url\n\"a\n\";\"https://a.example/");
+    for (size_t at = 0, used = strlen(url); at < bytes.size && used + 2 < sizeof url; at++) {
+        const char byte = (char)(' ' + (uint8_t)bytes.bytes[at] % 95);
+        if (byte != ':' && byte != '&') { // These could start a second URL, and an entity.
+            end = stpcpy(end, markdown && strchr("<>\\", byte) ? "\\" : "");
+            end = stpcpy(end, !markdown && byte == '"' ? "\"" : "");
+            *end++ = url[used++] = byte;
+        }
+    }
+    url[strlen(url)] = '$';
+    end = stpcpy(end, markdown ? "$>)" : "$\"");
+    check_list *const list = list_new(&(list_options){.name = markdown ? "a.md" : NULL});
+    list_feed(list, text, (size_t)(end - text));
+    list_item item;
+    list_event event = LIST_NOTICE;
+    while ((event = list_next(list, &item)) == LIST_NOTICE || event == LIST_MORE) {
+        if (event == LIST_MORE) {
+            list_end(list);
+        }
+    }
+    SIM_REQUIRE("round-trip", event == LIST_ITEM && item.line == 2 &&
+                                  item.fault == LIST_FAULT_NONE &&
+                                  span_equals(item.url, span_of(url)));
+    list_free(list);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const list_options choices[] = {{0},
-                                           {0},
-                                           {0},
-                                           {.recheck = true},
-                                           {.column = "url"},
-                                           {.column = "0"},
-                                           {.column = "1"},
-                                           {.column = "2"}};
+    static const list_options choices[] = {
+        {0},
+        {.name = "a.csv"},
+        {.name = "a.tsv"},
+        {.name = "a.md"},
+        {.recheck = true},
+        {.column = "url"},
+        {.column = "0"},
+        {.column = "2"},
+    };
     if (size == 0) {
         return 0;
     }
@@ -99,9 +178,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     const hf_span input = {bytes, used};
     const list_options *const options = &choices[data[0] % COUNT_OF(choices)];
-    const size_t piece = 1 + data[0] / COUNT_OF(choices) % 6 + (used > size ? RUN_SIZE / 3 : 0);
+    // The top of a list is read anew after each piece, so most inputs come in two.
+    const size_t least = hash % INPUTS_FOR_EACH_TRICKLE == 2 ? 0 : used / 2;
+    const size_t piece = 1 + (least + data[0] / COUNT_OF(choices)) % LIST_FEED_SIZE;
     SIM_REQUIRE("split-invariance",
                 read_list(input, options, LIST_FEED_SIZE) == read_list(input, options, piece));
+    if (hash % 8 == 1) {
+        check_round_trip(input, data[0] % 2);
+    }
     free(bytes);
     return 0;
 }

@@ -1,5 +1,7 @@
-list.tested := $(CHECK_LIST_SOURCES) $(CHECK_TEXT_SOURCES)
+list.tested := $(CHECK_LIST_SOURCES)
 list.guiding := $(CHECK_ROW_SOURCES)
-list.harness := $(CHECK_PLUMBING)
+list.harness := $(CHECK_PLUMBING) $(CHECK_TEXT_SOURCES)
+list.libraries := $(COMMAND_LIBRARIES)
+list.packages := $(COMMAND_PACKAGES)
 list.dictionary := fuzz/check.dict
-list.max_len := 400
+list.max_len := 128

@@ -86,6 +86,7 @@ static const list_case cases[] = {
     {"Adresse;Preis\n" A ";1,5\n", "2:" A, "column 1", CSV, NULL},
     {A "a;id=1\n", "FAILED", "sep=", CSV, NULL},
     {"sep=;\r\n" A "x,y;1\r\n", "2:" A "x,y", "column 1", NULL, NULL},
+    {"sep=;" A "\n" A "a;b\nsep=;\n", "1:!not-a-url 2:" A "a;b 3:!not-a-url", NULL, NULL, NULL},
     {A ",Home\n", "1:" A, "column 1", NULL, "1"},
     {"one\ntwo\n", "1:!not-a-url 2:!not-a-url", "column 1", CSV, NULL},
     // Rows

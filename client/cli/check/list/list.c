@@ -17,7 +17,7 @@ static const char not_text[] = "this is UTF-16 or a binary file; save the list a
 struct check_list {
     list_options options;
     bool waiting; // Without this, a step that returns LIST_MORE has moved on.
-    bool is_markdown, whole_lines, started, settled, has_urls, ended;
+    bool is_markdown, whole_lines, started, looked, settled, has_urls, ended;
     bool discarding;   // the rest of a line that is too long
     bool torn;         // The input's last line feed is ours.
     bool lone_returns; // Lines end in CR, as in Excel's "CSV (Macintosh)".
@@ -138,8 +138,7 @@ static list_event yield(check_list *list, list_entry entry, uint64_t line, list_
     return line <= UINT32_MAX ? LIST_ITEM : fail(list, "the list has over 4,294,967,295 lines");
 }
 
-static list_event read_result(check_list *list, hf_span line, list_item *item) {
-    const hf_span text = span_trim(line);
+static list_event read_result(check_list *list, hf_span line, hf_span text, list_item *item) {
     if (!list->settled && !(list->settled = row_format_detect(text, list->url, &list->format))) {
         return fail(list, "--recheck needs a result file as hardframe check wrote it, unchanged");
     }
@@ -181,23 +180,23 @@ static list_event read_markdown(check_list *list, list_item *item) {
     return found ? yield(list, entry, list->markdown.line, item) : wait_for_bytes(list);
 }
 
-static list_event read_row(check_list *list, hf_span line, list_item *item) {
+static list_event read_row(check_list *list, hf_span line, hf_span text, list_item *item) {
     list_table *const table = &list->table;
     const hf_span window = span_first(list->unread, LONGEST_ROW);
     const char *const last = memrchr(window.bytes, '\n', window.size);
     const hf_span lines = span_first(window, (size_t)(last + 1 - window.bytes));
     const bool all = list->ended || window.size == LONGEST_ROW;
     if (!list->settled) {
-        const hf_span top = list->has_urls ? span_first(lines, line.size + 1) : lines;
-        const list_event event = table_find(table, top, all || list->has_urls, &list->message);
+        const hf_span top = list->looked ? span_first(lines, line.size + 1) : lines;
+        const list_event event = table_find(table, top, all || list->looked, &list->message);
         list->waiting = event == LIST_MORE;
         list->settled = event == LIST_END ? list->line >= LAST_LATE_HEADER : event == LIST_NOTICE;
+        list->looked = event == LIST_END; // at the top, so now only at each line as it comes
         if (event != LIST_END) {
             pass(list, event == LIST_NOTICE ? table->top : 0);
             return event;
         }
     }
-    const hf_span text = span_trim(line);
     list_entry entry;
     size_t size = line.size + 1;
     if (table->delimiter == '\0') {
@@ -224,7 +223,7 @@ static list_event step(check_list *list, list_item *item) {
         return pass(list, !list->discarding);
     }
     if (list->options.recheck) {
-        return read_result(list, line, item);
+        return read_result(list, line, text, item);
     }
     if (!list->has_urls && (span_has(line, '\0') || span_starts(line, "\xff\xfe"))) {
         return fail(list, not_text);
@@ -233,12 +232,13 @@ static list_event step(check_list *list, list_item *item) {
         list->discarding = true;
         return yield(list, (list_entry){.text = line}, list->line, item);
     }
-    if (!list->settled && span_starts(text, "sep=") && span_has(span_of(",;\t|^"), text.bytes[4])) {
+    if (!list->settled && !list->looked && text.size <= 5 && span_starts(text, "sep=") &&
+        span_has(span_of(",;\t|^"), text.bytes[4])) {
         list->table.stated = text.bytes[4];
         list->table.declared = true;
         return pass(list, line.size + 1);
     }
-    return span_starts(text, "# ") ? pass(list, line.size + 1) : read_row(list, line, item);
+    return span_starts(text, "# ") ? pass(list, line.size + 1) : read_row(list, line, text, item);
 }
 
 list_event list_next(check_list *list, list_item *item) {

@@ -101,11 +101,15 @@ static top_row split(const list_table *table, hf_span lines, char delimiter) {
 // At the delimiter that sets a name or a link apart. Bars need a name.
 static top_row split_best(const list_table *table, hf_span lines) {
     top_row best = split(table, lines, (char)(table->stated != '\0' ? table->stated : ','));
-    for (const char *other = "|;\t"; *other && !table->stated && !best.ran_out; other++) {
-        const top_row row = split(table, lines, *other);
-        const bool as_good =
-            row.named || (!best.named && *other != '|' && row.has_link >= best.has_link);
-        best = row.count > 1 && as_good ? row : best;
+    const hf_span line = span_first(lines, span_find(lines, '\n'));
+    for (const char *other = "|;\t"; *other != '\0' && table->stated == '\0'; other++) {
+        if (span_has(line, *other) || span_has(line, '"')) {
+            const top_row row = split(table, lines, *other);
+            const bool fits = !best.named && *other != '|' && row.has_link >= best.has_link;
+            const bool ran_out = best.ran_out || row.ran_out;
+            best = row.count > 1 && (row.named || fits) ? row : best;
+            best.ran_out = ran_out;
+        }
     }
     return best;
 }
@@ -173,7 +177,6 @@ list_event table_find(list_table *table, hf_span lines, bool all, check_message 
     top_row header = {.cells.delimiter = ','};
     top_row row;
     hf_span rest = lines;
-    table->top = 0;
     for (size_t count = 0; count < most_title_lines; count++) {
         row = split_best(table, rest);
         if (!all && (rest.size == 0 || row.ran_out)) {
@@ -181,10 +184,9 @@ list_event table_find(list_table *table, hf_span lines, bool all, check_message 
         }
         const hf_span line = span_trim(span_first(rest, span_find(rest, '\n')));
         const bool comment =
-            span_starts(line, "#") && span_find(line, ' ') < span_find_any(line, ",;\t");
-        const bool in_table = table->declared || header.filled > 1;
-        if (rest.size == 0 || (!comment && ((in_table && row.has_link && !row.named) ||
-                                            entry_of_line(line).fault == LIST_FAULT_NONE))) {
+            *line.bytes == '#' && line.bytes[strcspn(line.bytes, " ,;\t\n")] == ' ';
+        const bool is_row = (table->declared || header.filled > 1) && row.has_link && !row.named;
+        if (rest.size == 0 || (!comment && (is_row || !entry_of_line(line).fault))) {
             break;
         }
         rest = span_after(rest, row.size);
@@ -192,9 +194,9 @@ list_event table_find(list_table *table, hf_span lines, bool all, check_message 
         const bool outranked = header.named && header.filled >= row.filled + row.named;
         if (!comment && row.filled > 0 && (row.named || table->declared) && !outranked) {
             header = row;
-            table->top = lines.size - rest.size;
         }
     }
-    table->top = header.named || row.has_link ? table->top : 0;
+    const bool skips = header.size > 0 && (header.named || row.has_link);
+    table->top = skips ? lines.size - header.cells.rest.size + header.size : 0;
     return header.named || table->declared ? settle(table, header, row, message) : LIST_END;
 }
