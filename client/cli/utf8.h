@@ -1,4 +1,4 @@
-// UTF-8, through the C library.
+// UTF-8, through libunistring.
 #ifndef CLI_UTF8_H
 #define CLI_UTF8_H
 

@@ -1,6 +1,7 @@
-results.tested := $(CHECK_ROW_SOURCES) \
-	$(addprefix client/cli/check/results/,replay.c state.c timeline.c tally.c findings.c page.c figures.c)
+results.tested := $(filter-out %/journal.c,$(CHECK_RESULTS_SOURCES))
 results.guiding := $(CHECK_TEXT_SOURCES)
-results.harness := $(CHECK_PLUMBING)
+results.harness := $(CHECK_PLUMBING) $(CHECK_LIST_SOURCES)
+results.libraries := $(COMMAND_LIBRARIES)
+results.packages := $(COMMAND_PACKAGES)
 results.dictionary := fuzz/check.dict
 results.max_len := 600

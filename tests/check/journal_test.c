@@ -1,5 +1,6 @@
 #include "client/cli/check/results/journal.h"
 #include "client/cli/check/text/span.h"
+#include "client/cli/interrupt.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
 
@@ -12,15 +13,24 @@
 #include <unistd.h>
 
 #define LIST "a.example\nb.example\nc.example\n"
+#define ROW(line, url, verdict)                                                                    \
+    "{\"line\":" #line ",\"url\":\"" url "\",\"verdict\":\"" verdict "\"}\n"
 
 static check_message message;
 static journal_options options;
 
+static bool has_fault(const list_item *item) {
+    return item->fault != LIST_FAULT_NONE;
+}
+
 static void set_up(void) {
     scratch_enter();
     scratch_text("list", LIST);
-    options =
-        (journal_options){.path = "out", .format = FORMAT_JSONL, .input = open("list", O_RDONLY)};
+    ck_assert(interrupt_init());
+    options = (journal_options){.path = "out",
+                                .format = FORMAT_JSONL,
+                                .input = open("list", O_RDONLY),
+                                .is_invalid = has_fault};
 }
 
 static check_journal *must_open(journal_mode mode) {
@@ -30,16 +40,41 @@ static check_journal *must_open(journal_mode mode) {
     return journal;
 }
 
-// Writes those of rows 1 to `last` that are missing.
-static void add_rows(check_journal *journal, uint32_t last) {
-    for (uint32_t line = 1; line <= last; line++) {
-        if (!journal_is_done(journal, line)) {
-            journal_add(journal, &(check_row){.line = line,
-                                              .url = span_of("https://ü.example/\"a,b\""),
-                                              .verdict = (check_verdict)(line % VERDICT_COUNT),
-                                              .message = span_of("one\ntwo")});
+// Writes those rows that are missing, of the first `last` items of the list, whose place picks a
+// bit of `chosen`. A row hides whatever precedes an @ and has a colon.
+static void add_chosen_rows(check_journal *journal, uint32_t last, uint32_t chosen) {
+    const char *const text = scratch_read("list");
+    check_list *const list = list_new(&(list_options){.name = options.list_name});
+    list_feed(list, text, strlen(text));
+    list_item item;
+    for (uint32_t place = 0; place < last;) {
+        const list_event event = list_next(list, &item);
+        if (event == LIST_MORE) {
+            list_end(list);
+        } else if (event == LIST_END || event == LIST_FAILED) {
+            break;
         }
+        if (event != LIST_ITEM) {
+            continue;
+        }
+        char masked[64];
+        snprintf(masked, sizeof masked, "http://***@%s", span_last_piece(item.url, "@").bytes);
+        const bool secret = span_has(item.url, '@') && span_has(span_after(item.url, 6), ':');
+        if (!journal_is_done(journal, &item) && (chosen >> place % 32 & 1) != 0) {
+            journal_add(journal,
+                        &(check_row){.line = item.line,
+                                     .url = secret ? span_of(masked) : item.url,
+                                     .verdict = has_fault(&item) ? VERDICT_INVALID
+                                                                 : (check_verdict)(item.line % 3),
+                                     .message = span_of("ü \"a,b\"\ntwo")});
+        }
+        place++;
     }
+    list_free(list);
+}
+
+static void add_rows(check_journal *journal, uint32_t last) {
+    add_chosen_rows(journal, last, UINT32_MAX);
 }
 
 static void run(journal_mode mode, uint32_t last) {
@@ -47,7 +82,7 @@ static void run(journal_mode mode, uint32_t last) {
     add_rows(journal, last);
     ck_assert(journal_flush(journal, 1000, &message));
     ck_assert_uint_eq(journal_tally(journal)->rows, last);
-    ck_assert_uint_eq(journal_tally(journal)->verdicts[VERDICT_ALIVE], last / VERDICT_COUNT);
+    ck_assert_uint_eq(journal_tally(journal)->verdicts[VERDICT_ALIVE], last / 3);
     ck_assert(journal_close(journal, &message));
 }
 
@@ -81,6 +116,11 @@ END_TEST
 
 START_TEST(a_full_disk_is_reported_and_can_be_resumed) {
     options.format = (row_format)_i;
+    static char list[3000 * sizeof "a.example" + 1];
+    for (char *end = list; end < list + sizeof list - 1;) {
+        end = stpcpy(end, "a.example\n");
+    }
+    scratch_text("list", list);
     struct rlimit limit;
     ck_assert(getrlimit(RLIMIT_FSIZE, &limit) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
     check_journal *const journal = must_open(JOURNAL_NEW);
@@ -103,6 +143,7 @@ START_TEST(the_longest_row_can_be_read_back) {
     static char bytes[4 * ROW_LONGEST_URL];
     const hf_span zeros = {bytes, sizeof bytes};
     options.format = (row_format)_i;
+    scratch_text("list", "mailto:a\nb.example\n");
     check_journal *const journal = must_open(JOURNAL_NEW);
     journal_add(journal, &(check_row){.line = 1,
                                       .verdict = VERDICT_INVALID,
@@ -118,7 +159,7 @@ END_TEST
 START_TEST(a_file_is_replaced_only_when_told) {
     scratch_text("out", "precious\n");
     assert_refused(JOURNAL_NEW, "--overwrite");
-    assert_refused(JOURNAL_RESUME, "out.resume, which says what list it is for, is missing");
+    assert_refused(JOURNAL_RESUME, ".resume file, which says what list it is for, is missing");
     ck_assert_int_ne(access("out.resume", F_OK), 0);
     run(JOURNAL_OVERWRITE, 3);
     run(JOURNAL_OVERWRITE, 1);
@@ -137,9 +178,9 @@ START_TEST(another_run_is_not_resumed) {
     run(JOURNAL_RESUME, 2);
     const journal_options same = options;
     options.format = FORMAT_CSV;
-    assert_refused(JOURNAL_RESUME, "--format jsonl");
+    assert_refused(JOURNAL_RESUME, "format then: \"jsonl\"; now: \"csv\"");
     options = same, options.shard = 1, options.shard_count = 2;
-    assert_refused(JOURNAL_RESUME, "then: none; now: --shard 1/2");
+    assert_refused(JOURNAL_RESUME, "then: \"none\"; now: \"--shard 1/2\"");
     options = same, options.column = "a\nb";
     assert_refused(JOURNAL_RESUME, "--column a%0Ab");
     options = same, options.recheck = true;
@@ -155,22 +196,76 @@ START_TEST(another_run_is_not_resumed) {
 END_TEST
 
 START_TEST(foreign_content_is_not_resumed) {
-#define ROW(line) "{\"line\":" #line ",\"url\":\"x.example\",\"verdict\":\"dead\"}\n"
     static const char *const contents[][2] = {
         {"precious", "line 1 is not a result row"},
-        {ROW(5) "precious\n" ROW(6), "line 2 is not a result row"},
-        {ROW(5) ROW(5), "two rows for line 5"},
-        {ROW(1), "another list"},
+        {ROW(1, "a.example", "dead") "precious\n" ROW(2, "b.example", "dead"),
+         "line 2 is not a result row"},
+        {ROW(1, "a.example", "dead") ROW(1, "a.example", "dead"), "too many for line 1"},
+        {ROW(4, "a.example", "dead"), "too many for line 4"},
+        {ROW(1, "a.example", "dead") ROW(2, "x.example", "dead"), "another list"},
+        {ROW(1, "b.example", "dead") ROW(2, "a.example", "dead"), "another list"},
     };
     run(JOURNAL_NEW, 2);
     for (size_t index = 0; index < COUNT_OF(contents); index++) {
         scratch_text("out", contents[index][0]);
         assert_refused(JOURNAL_RESUME, contents[index][1]);
     }
-    scratch_text("out.resume", "hardframe-check-results 2\n");
+    scratch_text("out.resume", "hardframe-check-results 3\n");
     assert_refused(JOURNAL_RESUME, "newer release");
     scratch_text("out.resume", "hardframe-check-results 1\nformat jsonl\n");
     assert_refused(JOURNAL_RESUME, "damaged");
+}
+END_TEST
+
+static const struct {
+    const char *list;
+    const char *rows;
+    bool same;
+} readings[] = {
+    {"http://a.example/red,blue\n", ROW(1, "http://a.example/red", "dead"), false},
+    {"http://a.example/A\n", ROW(1, "http://a.example/a", "dead"), false},
+    {"http://a.example/\n", ROW(1, "http://a.example/", "invalid"), false},
+    {"mailto:a\n", ROW(1, "mailto:a", "dead"), false},
+    {"mailto:a\n", ROW(1, "mailto:a", "unknown"), true},
+    {"mailto:a\n", ROW(1, "mailto:b", "unknown"), false},
+    {"mailto:a\n", ROW(1, "other words", "invalid"), true},
+    {"http://u:12/p@a.example/\n", ROW(1, "http://u:12/p@a.example/", "dead"), true},
+    {"http://u:12/p@a.example/\n", ROW(1, "http://***@a.example/", "dead"), true},
+    {"http://u:p@a.example/\n", ROW(1, "http://***@b.example/", "dead"), false},
+};
+
+START_TEST(a_list_that_is_read_differently_is_not_resumed) {
+    scratch_text("list", readings[_i].list);
+    run(JOURNAL_NEW, 0);
+    scratch_text("out", readings[_i].rows);
+    if (readings[_i].same) {
+        run(JOURNAL_RESUME, 1);
+    } else {
+        assert_refused(JOURNAL_RESUME, "reads it differently");
+    }
+}
+END_TEST
+
+START_TEST(a_line_with_several_links_resumes_from_any_of_its_rows) {
+    static const char *const rows[] = {
+        "1,\"url\":\"http://a.example/@x\"", "1,\"url\":\"http://b.example/@x\"",
+        "1,\"url\":\"http://***@c.example/\"", "2,\"url\":\"http://a.example/@x\""};
+    scratch_text("list", "<http://a.example/@x> <http://b.example/@x> <http://a.example/@x> "
+                         "<http://u:p@c.example/>\n<http://a.example/@x>\n");
+    options.list_name = "list.md";
+    for (uint32_t chosen = 0; chosen < 1 << 5; chosen++) {
+        check_journal *const journal = must_open(JOURNAL_OVERWRITE);
+        add_chosen_rows(journal, 5, chosen);
+        ck_assert(journal_close(journal, &message));
+        check_journal *const again = must_open(JOURNAL_RESUME);
+        add_rows(again, 5);
+        ck_assert(journal_close(again, &message));
+        for (size_t index = 0; index < COUNT_OF(rows); index++) {
+            ck_assert_uint_eq(count_in(scratch_read("out"), rows[index]), index == 0 ? 2 : 1);
+        }
+    }
+    options.list_name = "list.txt";
+    assert_refused(JOURNAL_RESUME, "reads it differently");
 }
 END_TEST
 
@@ -201,32 +296,28 @@ START_TEST(a_stream_just_gets_the_rows) {
 }
 END_TEST
 
-static void run_from_pipe(const char *seen, bool ended) {
-    options.input = pipe_of(LIST);
-    check_journal *const journal = must_open(JOURNAL_OVERWRITE);
-    journal_note_input(journal, seen, strlen(seen));
-    if (ended) {
-        journal_note_input(journal, "", 0);
-    }
-    add_rows(journal, 1);
-    ck_assert(journal_close(journal, &message));
+static void run_from_pipe(const char *text) {
+    scratch_text("list", text);
+    options.input = pipe_of(text);
+    run(JOURNAL_OVERWRITE, 2);
+    scratch_text("list", LIST);
 }
 
 START_TEST(a_pipe_is_resumed_if_it_starts_the_same) {
-    run_from_pipe("a.example\nb.ex", false);
+    run_from_pipe("a.example\nb.example\n");
     options.input = pipe_of("a.example\nX.example\n");
-    assert_refused(JOURNAL_RESUME, "input has changed");
+    assert_refused(JOURNAL_RESUME, "another list");
     options.input = pipe_of("a.example\n");
-    assert_refused(JOURNAL_RESUME, "input has changed");
+    assert_refused(JOURNAL_RESUME, "another list");
     options.input = pipe_of(LIST);
     run(JOURNAL_RESUME, 3);
     char text[64] = "";
     ck_assert_int_gt(read(options.input, text, sizeof text - 1), 0);
     ck_assert_str_eq(text, LIST);
 
-    run_from_pipe("a.example\nb.ex", true); // "b.ex" may have been given a row.
+    run_from_pipe("a.example\nb.ex"); // Its writer died within a line.
     options.input = pipe_of(LIST);
-    assert_refused(JOURNAL_RESUME, "input has changed");
+    assert_refused(JOURNAL_RESUME, "another list");
 }
 END_TEST
 
@@ -246,12 +337,12 @@ START_TEST(version_1_files_are_resumed) {
         ck_assert_uint_eq(tally->verdicts[verdict], 1);
     }
     ck_assert(tally->resumed == 4 && tally->redirected == 1 && tally->downgraded == 1);
-    ck_assert(journal_is_done(journal, 5) && !journal_is_done(journal, 3) &&
-              !journal_is_done(journal, 6));
-    ck_assert_uint_eq(journal_findings(journal)->links[0]->row.status, 404);
+    ck_assert_uint_eq(tally->links[0].status, 404);
     ck_assert(journal_flush(journal, 100, &message));
     ck_assert(tally->timeline.elapsed_ms == 500 && tally->timeline.samples[1] == 2);
-    ck_assert(journal_close(journal, &message));
+    add_rows(journal, 5);
+    ck_assert(tally->rows == 5 && journal_close(journal, &message));
+    ck_assert_uint_eq(count_in(scratch_read("out"), "https://b.example/"), 1);
 }
 END_TEST
 
@@ -264,6 +355,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_file_is_replaced_only_when_told);
     tcase_add_test(tests, another_run_is_not_resumed);
     tcase_add_test(tests, foreign_content_is_not_resumed);
+    tcase_add_loop_test(tests, a_list_that_is_read_differently_is_not_resumed, 0,
+                        COUNT_OF(readings));
+    tcase_add_test(tests, a_line_with_several_links_resumes_from_any_of_its_rows);
     tcase_add_test(tests, one_run_at_a_time);
     tcase_add_test(tests, a_stream_just_gets_the_rows);
     tcase_add_test(tests, a_pipe_is_resumed_if_it_starts_the_same);

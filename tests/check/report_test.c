@@ -1,6 +1,5 @@
 // What people look at: progress, the summary and the page.
-#include "client/cli/check/results/page.h"
-#include "client/cli/check/results/progress.h"
+#include "client/cli/check/results/report.h"
 #include "client/cli/check/text/span.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
@@ -8,17 +7,11 @@
 #include <unistd.h>
 
 static check_tally tally;
-static check_findings *findings;
 
 static void set_up(void) {
     scratch_enter();
-    tally = (check_tally){0};
-    findings = findings_new();
-}
-
-static void tear_down(void) {
-    findings_free(findings);
-    scratch_leave();
+    memset(&tally, 0, sizeof tally);
+    tally.for_page = true;
 }
 
 static void add(check_verdict verdict, const char *url, const char *reason, size_t times) {
@@ -29,7 +22,6 @@ static void add(check_verdict verdict, const char *url, const char *reason, size
                                .reason = span_of(reason),
                                .message = span_of(reason)};
         tally_add(&tally, &row);
-        findings_add(findings, &row);
     }
 }
 
@@ -43,25 +35,24 @@ static void add_hosts(check_verdict verdict, unsigned count) {
 
 static const char *page(bool finished) {
     check_message message;
-    ck_assert(page_write("page", &(page_content){"<list>", &tally, findings, finished}, &message));
+    ck_assert(page_write("page", "<list>", &tally, finished, &message));
     return scratch_read("page");
 }
 
 START_TEST(progress_gives_rate_counts_and_time_left) {
     check_progress progress = {.stream = fopen("shown", "we")};
     add(VERDICT_ALIVE, "a.example", "ok", 1000);
-    tally.resumed = tally.rows; // These do not count toward the rate.
+    timeline_advance(&tally.timeline, 1000, tally.rows); // too long ago to count toward the rate
     add(VERDICT_DEAD, "a.example", "gone", 1000);
-    progress_update(&progress, &tally, &(progress_input){2000, 10, 100, false}, 10000);
-    progress_update(&progress, &tally, &(progress_input){2000, 10, 100, false}, 10100);
-    ck_assert_str_eq(scratch_read("shown"),
-                     "\r10%  2,000 done  100/s  3 min 00 s left  1,000 dead  "
-                     "0 unknown  1,000 alive\033[K");
-    progress_update(&progress, &tally, &(progress_input){2000, 10, 0, false}, 11000);
+    timeline_advance(&tally.timeline, 11000, tally.rows);
+    progress_update(&progress, &tally, &(progress_input){2000, 10, 100, false});
+    progress_update(&progress, &tally, &(progress_input){2000, 10, 0, false});
     progress_clear(&progress);
     fclose(progress.stream);
-    ASSERT_HAS(scratch_read("shown"), "\r2,000 done  89/s  1,000 dead  0 unknown  1,000 alive  "
-                                      "0 invalid\033[K\r\033[K");
+#define COUNTS "  1,000 dead  0 unknown  0 invalid  1,000 alive\033[K\033[?7h"
+    ck_assert_str_eq(scratch_read("shown"),
+                     "\r\033[?7l10%  2,000 done  100/s  3 min 00 s left" COUNTS
+                     "\r\033[?7l2,000 done  100/s" COUNTS "\r\033[K");
 }
 END_TEST
 
@@ -88,7 +79,7 @@ START_TEST(the_timeline_keeps_its_shape_as_it_coarsens) {
         timeline_advance(&timeline, time, 5 * time);
         ck_assert_uint_lt(timeline_count(&timeline), TIMELINE_SAMPLES);
         for (size_t index = 0; index < timeline_count(&timeline); index++) {
-            const uint64_t exact = 5 * (index + 1) * timeline_step_ms(&timeline);
+            const uint64_t exact = 5 * (index + 1) * timeline_step_ms(time);
             ck_assert_uint_le(exact - timeline.samples[index], 1);
         }
     }
@@ -119,13 +110,13 @@ START_TEST(the_page_says_what_it_leaves_out) {
     ASSERT_HAS(text, "The first 1,000 found, of 1,500");
     ASSERT_HAS(text, "The worst 25 of the 1,500 hosts");
     ASSERT_HAS(text, "Peak: 1,500 URLs a second");
-    ck_assert_uint_eq(count_in(text, "href="), FINDINGS_MOST_LINKS);
+    ck_assert_uint_eq(count_in(text, "href="), TALLY_MOST_LINKS);
 }
 END_TEST
 
 START_TEST(the_worst_host_is_found_among_too_many) {
     add(VERDICT_UNKNOWN, "https://Early.example/x", "a", 30);
-    add_hosts(VERDICT_DEAD, 4 * FINDINGS_HOST_SLOTS);
+    add_hosts(VERDICT_DEAD, 4 * TALLY_SLOTS);
     add(VERDICT_DEAD, "late.example", "a", 50);
     add(VERDICT_ALIVE, "late.example/x", "a", 7);
     const char *const text = page(true);
@@ -145,7 +136,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *const tests = tcase_create("report");
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, set_up, scratch_leave);
     tcase_add_test(tests, progress_gives_rate_counts_and_time_left);
     tcase_add_test(tests, the_summary_gives_the_commonest_reasons);
     tcase_add_test(tests, the_timeline_keeps_its_shape_as_it_coarsens);

@@ -116,6 +116,24 @@ cat list list | head -n 1000 | check 0 - -o piped.jsonl --resume
 all alive 1000 piped.jsonl
 same "$(wc -l <requests)" 600
 
+title='links that share a line, and a name that changes how the list is read'
+printf '<%s> <%s> <%s>\n' "$site/status/200" "$site/status/204" "$site/status/200" >links.md
+check 0 links.md -o whole.jsonl
+cp whole.jsonl.resume part.jsonl.resume
+for kept in 1 2 3; do
+    sed "${kept}d" whole.jsonl >part.jsonl
+    check 0 links.md -o part.jsonl --resume
+    same "$(wc -l <requests) $(jq .status part.jsonl | sort | paste -sd' ')" '1 200 200 204'
+done
+cp links.md links.txt
+refused 'reads it differently' links.txt -o part.jsonl --resume
+
+title='a URL that the client refuses, and one with a password'
+list 'http://[bad/' "http://ann:secret@127.0.0.1:$port/status/200"
+check 1 list -o odd.jsonl
+check 1 list -o odd.jsonl --resume
+same "$(wc -l <odd.jsonl) $(wc -l <requests)" '2 0'
+
 title='--recheck'
 reply page 403
 list "$site/status/200" "$site/file/page" "$site/status/404"

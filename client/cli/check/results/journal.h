@@ -5,9 +5,11 @@
 #ifndef CLI_CHECK_JOURNAL_H
 #define CLI_CHECK_JOURNAL_H
 
-#include "client/cli/check/results/findings.h"
+#include "client/cli/check/list/list.h"
 #include "client/cli/check/results/tally.h"
 #include "client/cli/check/text/message.h"
+
+#define STATE_SUFFIX ".resume"
 
 typedef enum {
     JOURNAL_NEW,       // Refuse a file that holds anything.
@@ -20,8 +22,10 @@ typedef struct {
     const char *path; // NULL or "-" for standard output
     row_format format;
     journal_mode mode;
-    int input;                 // the list, open and not yet read; it stays the caller's
-    const char *page_path;     // --html, or NULL.
+    int input;             // the list, open and not yet read; it stays the caller's
+    const char *list_name; // as in list_options
+    bool (*is_invalid)(const list_item *item); // Whether its row would be `invalid`.
+    const char *page_path;                     // --html, or NULL.
     row_observer earlier_rows; // journal_open shows it each row that it resumes from.
     // These decide which rows belong, so a resumed run must have the same.
     uint32_t shard;       // from 1
@@ -32,18 +36,16 @@ typedef struct {
 
 typedef struct check_journal check_journal;
 
-// Or NULL, with a message, and no row lost. It reads a list that is a file once, for its
-// fingerprint. To resume from a pipe, it first copies all of that to an unnamed file beside the
-// results, and `options->input` then refers to the copy. So ask what kind of file it is afterwards.
+// Whether rows sent there can be resumed. Not in standard output (NULL or "-"), a pipe, a device or
+// a name such as /dev/fd/3, with no room beside it.
+bool file_is_journal(const char *path);
+
+// Or NULL, with a message, and no row lost. To resume from a pipe, it first copies all of that to a
+// file, to which `options->input` then refers. So ask what kind of file it is afterwards.
 HF_MUST_USE check_journal *journal_open(const journal_options *options, check_message *message);
 
-// Pass it the result of each read of the list, before list_feed; a size of 0 is the end. This is
-// how a pipe gets its fingerprint. After Ctrl-C, which ends the pipe's writer too, an end is not
-// the list's: pass it neither here nor to list_end.
-void journal_note_input(check_journal *journal, const char *bytes, size_t size);
-
-// Whether an earlier run wrote this line's row: then skip the item, valid or not.
-bool journal_is_done(const check_journal *journal, uint32_t line);
+// Whether an earlier run wrote this item's row. Ask once for each item, in the list's order.
+bool journal_is_done(check_journal *journal, const list_item *item);
 
 // Buffers the row, and counts it. A failed write shows at the next flush.
 void journal_add(check_journal *journal, const check_row *row);
@@ -52,9 +54,7 @@ void journal_add(check_journal *journal, const check_row *row);
 // `run_ms` counts from the start of this run. On false, stop and exit with 2.
 HF_MUST_USE bool journal_flush(check_journal *journal, uint64_t run_ms, check_message *message);
 
-// Both include the rows of earlier runs. The findings are NULL without `page_path`.
-const check_tally *journal_tally(const check_journal *journal);
-const check_findings *journal_findings(const check_journal *journal);
+const check_tally *journal_tally(const check_journal *journal); // with the rows of earlier runs
 
 // Flushes, waits for the disk, unlocks and frees, whatever it returns.
 HF_MUST_USE bool journal_close(check_journal *journal, check_message *message);

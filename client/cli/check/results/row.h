@@ -67,4 +67,15 @@ HF_MUST_USE row_outcome row_read(hf_span text, row_format format, char *room, ch
 // Whether this could be the first line of a result file, and in which format. `room` is as above.
 bool row_format_detect(hf_span text, char *room, row_format *format);
 
+typedef enum {
+    SAFE_TERMINAL, // Unsafe characters and stray bytes as in escape_terminal.
+    SAFE_CSV,      // The same, for the inside of a quoted cell.
+    SAFE_HTML,     // The same, with entities, for an element or a quoted attribute.
+    SAFE_JSON,     // The inside of a string. Stray bytes become U+0080-U+00FF.
+} safe_style;
+
+// Writes untrusted text as one line of valid UTF-8, in which nothing takes effect.
+void safe_text(cli_output *output, hf_span text, safe_style style);
+bool safe_text_is_clean(hf_span text); // It is UTF-8 with no unsafe character.
+
 #endif

@@ -4,6 +4,9 @@
 
 #include "hardframe.h"
 
+#include <errno.h>
+#include <string.h>
+
 typedef struct {
     char text[1024];
 } check_message;
@@ -14,6 +17,11 @@ __attribute__((format(printf, 2, 3))) bool message_set(check_message *message, c
 
 __attribute__((format(printf, 2, 3))) void message_add(check_message *message, const char *format,
                                                        ...);
+
+static inline bool message_errno(check_message *message, const char *verb, const char *name) {
+    message_set(message, "cannot %s %s: %s", verb, name, strerror(errno));
+    return false;
+}
 
 // Adds the start of untrusted text in quotes, with ? for whatever a terminal should not get.
 void message_quote(check_message *message, hf_span text);

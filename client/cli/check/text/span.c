@@ -1,7 +1,5 @@
 #include "client/cli/check/text/span.h"
 
-#include <ctype.h>
-
 bool span_is_among(hf_span text, const char *const *words) {
     for (; *words != NULL; words++) {
         if (span_is(text, *words)) {
@@ -15,29 +13,21 @@ bool span_is_among(hf_span text, const char *const *words) {
 static size_t padding_size(hf_span text, bool at_end) {
     // No-break space, zero-width space, ideographic space and the byte order mark.
     static const char *const wide[] = {"\xc2\xa0", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf"};
-    if (text.size == 0) {
-        return 0;
-    }
-    const uint8_t byte = (uint8_t)text.bytes[at_end ? text.size - 1 : 0];
-    if (byte < 0x80) {
-        return byte == ' ' || (byte >= '\t' && byte <= '\r');
-    }
-    for (size_t index = 0; index < COUNT_OF(wide); index++) {
+    const uint8_t byte = text.size > 0 ? (uint8_t)text.bytes[at_end ? text.size - 1 : 0] : 0;
+    for (size_t index = 0; byte >= 0x80 && index < COUNT_OF(wide); index++) {
         const size_t size = strlen(wide[index]);
-        if (size <= text.size &&
-            span_starts(span_after(text, at_end ? text.size - size : 0), wide[index])) {
+        if (span_starts(span_after(text, at_end ? text.size - size : 0), wide[index])) {
             return size;
         }
     }
-    return 0;
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
 hf_span span_trim(hf_span text) {
-    size_t size = 0;
-    while ((size = padding_size(text, false)) > 0) {
+    for (size_t size; (size = padding_size(text, false)) > 0;) {
         text = span_after(text, size);
     }
-    while ((size = padding_size(text, true)) > 0) {
+    for (size_t size; (size = padding_size(text, true)) > 0;) {
         text.size -= size;
     }
     return text;
@@ -54,14 +44,6 @@ bool span_number(hf_span text, uint64_t most, uint64_t *number) {
     }
     *number = value;
     return text.size > 0 && value <= most;
-}
-
-uint64_t span_hash(hf_span text) {
-    uint64_t hash = 0xcbf29ce484222325; // FNV-1a
-    for (size_t at = 0; at < text.size; at++) {
-        hash = (hash ^ (uint8_t)tolower((uint8_t)text.bytes[at])) * 0x100000001b3;
-    }
-    return hash;
 }
 
 hf_span span_authority(hf_span url) {
@@ -81,8 +63,7 @@ hf_span span_authority(hf_span url) {
 
 hf_span span_host(hf_span url) {
     const hf_span authority = span_authority(url);
-    const char *const at =
-        authority.size > 0 ? memrchr(authority.bytes, '@', authority.size) : NULL;
-    return at == NULL ? authority
-                      : (hf_span){at + 1, (size_t)(authority.bytes + authority.size - at) - 1};
+    const size_t size = span_last_piece(authority, "@").size;
+    return size < authority.size ? (hf_span){authority.bytes + (authority.size - size), size}
+                                 : authority;
 }

@@ -91,9 +91,6 @@ hf_span span_trim(hf_span text);
 // Reads plain decimal digits.
 bool span_number(hf_span text, uint64_t most, uint64_t *number);
 
-// Ignores ASCII case. Stored in files, so it must never change.
-uint64_t span_hash(hf_span text);
-
 // Parts of a URL that may lack its scheme, unchecked. Each lies inside `url`.
 hf_span span_authority(hf_span url);
 hf_span span_host(hf_span url); // with its port
