@@ -30,7 +30,7 @@ demo: ## Install what is missing, build, then parse a good response and refuse a
 # What `check` reads and writes. None of it touches the network, and only the journal needs the TLS
 # library, for SHA-256.
 CHECK_PLUMBING := $(addprefix client/cli/,escape.c output.c interrupt.c options.c path.c)
-CHECK_TEXT_SOURCES := $(wildcard client/cli/check/text/*.c) client/cli/utf8.c
+CHECK_TEXT_SOURCES := $(addprefix client/cli/,check/message.c span.c utf8.c)
 CHECK_LIST_SOURCES := $(wildcard client/cli/check/list/*.c)
 CHECK_RESULTS_SOURCES := $(wildcard client/cli/check/results/*.c)
 CHECK_ROW_SOURCES := $(addprefix client/cli/check/results/,row_read.c row_write.c)

@@ -1,10 +1,10 @@
 #include "client/cli/fields.h"
 
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 void fields_append(cli_fields *fields, cli_field field) {
     fields->items = allocated(reallocarray(fields->items, fields->count + 1, sizeof field));
@@ -44,8 +44,7 @@ bool fields_read(cli_fields *fields, const char *command, const char *text) {
 }
 
 bool field_is(const cli_field *field, const char *name) {
-    return field->name.size == strlen(name) &&
-           strncasecmp(field->name.bytes, name, field->name.size) == 0;
+    return span_is(field->name, name);
 }
 
 static bool mentions(const cli_fields *fields, hf_span name) {

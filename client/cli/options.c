@@ -1,6 +1,7 @@
 #include "client/cli/options.h"
 
 #include "client/cli/command.h"
+#include "client/cli/span.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -21,18 +22,10 @@ bool usage_error(const char *command, const char *format, ...) {
 
 bool option_number(const char *command, const char *name, const char *text, uint64_t minimum,
                    uint64_t maximum, uint64_t *number) {
-    char *end = NULL;
-    errno = 0;
-    const uintmax_t value = strtoumax(text, &end, 10);
-    // Left to itself, strtoumax skips spaces and wraps a negative number round.
-    if (!isdigit((unsigned char)text[0]) || *end != '\0' || errno != 0 || value < minimum ||
-        value > maximum) {
-        return usage_error(command,
-                           "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                           name, minimum, maximum, text);
-    }
-    *number = value;
-    return true;
+    return (span_number(span_of(text), maximum, number) && *number >= minimum) ||
+           usage_error(command,
+                       "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
+                       minimum, maximum, text);
 }
 
 bool option_seconds(const char *command, const char *name, const char *text,

@@ -71,3 +71,13 @@ int path_open_output(const char *path) {
                ? fcntl(stream, F_DUPFD_CLOEXEC, 0)
                : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, DEFFILEMODE);
 }
+
+bool path_can_write(const char *path) {
+    struct stat about;
+    if (stat(path, &about) == 0) {
+        errno = EISDIR;
+        return !S_ISDIR(about.st_mode) && access(path, W_OK) == 0;
+    }
+    path_end end;
+    return errno == ENOENT && path_follow(path, &end) && access(end.folder, W_OK) == 0;
+}

@@ -25,4 +25,7 @@ int path_stream(const char *path);
 // Joins a stream, and empties or makes any other file. On -1 see errno.
 HF_MUST_USE int path_open_output(const char *path);
 
+// Whether path_open_output is likely to succeed. It changes no file. On false see errno.
+HF_MUST_USE bool path_can_write(const char *path);
+
 #endif

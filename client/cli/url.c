@@ -1,26 +1,15 @@
 #include "client/cli/url.h"
 
 #include "client/cli/options.h"
-#include "hardframe_client.h"
+#include "client/cli/span.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-static bool starts_with_http(const char *url) {
-    return strncasecmp(url, "http:", 5) == 0 || strncasecmp(url, "https:", 6) == 0;
-}
-
-// The size of "scheme://", or 0. The library takes any number of slashes, and ignores tabs.
+// The size of "scheme://", or 0.
 static size_t scheme_size(const char *url) {
-    const size_t size = strcspn(url, ":/?#@");
-    if (!starts_with_http(url) && strncmp(url + size, "://", 3) != 0) {
-        return 0;
-    }
-    const size_t slashes = strspn(url + size + 1, "/\t");
-    return slashes > 0 ? size + 1 + slashes : 0;
+    return (size_t)(span_authority(span_of(url)).bytes - url);
 }
 
 static char *append_escaped(char *to, const char *text, const char *kept) {
@@ -36,11 +25,10 @@ static char *append_escaped(char *to, const char *text, const char *kept) {
 
 char *url_complete(const char *typed, const char *file_name) {
     const size_t scheme = scheme_size(typed);
-    const bool has_scheme = scheme > 0 || starts_with_http(typed);
     const size_t path_end = strcspn(typed, "?#");
     const size_t name_size = file_name != NULL ? strlen(file_name) : 0;
     char *const url = allocated(malloc(sizeof "http:///" + strlen(typed) + 3 * name_size));
-    char *next = mempcpy(stpcpy(url, has_scheme ? "" : "http://"), typed, path_end);
+    char *next = mempcpy(stpcpy(url, scheme > 0 ? "" : "http://"), typed, path_end);
     if (file_name != NULL) {
         if (memchr(typed + scheme, '/', path_end - scheme) == NULL) {
             *next++ = '/';
@@ -62,13 +50,10 @@ static bool is_valid(const char *typed) {
 
 char *url_without_credentials(const char *typed) {
     char *const url = allocated(strdup(typed));
-    char *const authority = url + scheme_size(url);
-    const char *at = strrchr(authority, '@');
-    if (at != NULL && is_valid(typed)) {
-        at = memrchr(authority, '@', strcspn(authority, "/?#"));
-    }
-    if (at != NULL) {
-        memmove(authority, at + 1, strlen(at + 1) + 1);
+    const size_t size = span_credentials(span_of(url), !is_valid(typed)).size;
+    char *const start = url + scheme_size(url);
+    if (start[size] == '@') {
+        memmove(start, start + size + 1, strlen(start + size));
     }
     return url;
 }

@@ -7,11 +7,6 @@ size_t utf8_read(hf_span text, char32_t *character) {
     return size > 0 ? (size_t)size : 0;
 }
 
-size_t utf8_write(char *to, char32_t character) {
-    const int size = u8_uctomb((uint8_t *)to, character, 4);
-    return size > 0 ? (size_t)size : 0;
-}
-
 bool utf8_is_unsafe(char32_t character) {
     return character < ' ' || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
            character == 0x200b || character == 0x200e || character == 0x200f ||

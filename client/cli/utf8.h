@@ -9,9 +9,6 @@
 // Reads the first character of text that is not empty. Returns its size, or 0 if it is not UTF-8.
 size_t utf8_read(hf_span text, char32_t *character);
 
-// Writes at most four bytes. Returns their count, or 0 if this is no character.
-size_t utf8_write(char *to, char32_t character);
-
 // Whether it could move a terminal's cursor, or hide or reorder the text around it.
 bool utf8_is_unsafe(char32_t character);
 

@@ -1,5 +1,5 @@
 cookies.tested := client/cli/check/run/cookies.c
-cookies.harness = client/cli/options.c client/cli/check/text/span.c $(PARSER_SOURCES) \
+cookies.harness = client/cli/options.c client/cli/span.c $(PARSER_SOURCES) \
 	$(wildcard client/base/*.c client/request/*.c)
 cookies.libraries := $(CLIENT_CORE_LIBRARIES)
 cookies.packages := $(CLIENT_CORE_PACKAGES)

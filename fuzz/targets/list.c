@@ -1,8 +1,7 @@
 // Reads any bytes as a list, whole and in pieces. The first byte picks the options and the pieces.
 // In a few inputs each 0x01 is a long run, so that a small one reaches the limit on a line's size.
 #include "client/cli/check/list/list.h"
-#include "client/cli/check/results/safe_text.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 #include "fuzz/sim/oracle.h"
 #include "fuzz/target.h"
 

@@ -2,7 +2,7 @@
 // the text of a row.
 #include "client/cli/check/results/report.h"
 #include "client/cli/check/results/resume.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 #include "client/cli/utf8.h"
 #include "fuzz/sim/oracle.h"
 #include "fuzz/target.h"

@@ -1,6 +1,6 @@
 #include "client/cli/check/results/journal.h"
-#include "client/cli/check/text/span.h"
 #include "client/cli/interrupt.h"
+#include "client/cli/span.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
 

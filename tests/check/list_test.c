@@ -1,8 +1,8 @@
 // Each form of input. An item is written LINE:URL, LINE:~URL if it lacks a scheme, or LINE:!FAULT,
 // and a result row that is passed over as (LINE).
 #include "client/cli/check/list/list.h"
-#include "client/cli/check/text/message.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/check/message.h"
+#include "client/cli/span.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,7 @@
 // What people look at: progress, the summary and the page.
 #include "client/cli/check/results/report.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/path.h"
+#include "client/cli/span.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
 
@@ -127,10 +128,9 @@ START_TEST(the_worst_host_is_found_among_too_many) {
 END_TEST
 
 START_TEST(a_bad_path_for_the_page_shows_early) {
-    check_message message;
-    ck_assert(page_can_write("page", &message) && access("page", F_OK) != 0);
-    ck_assert(!page_can_write(".", &message) && !page_can_write("missing/page", &message));
-    ASSERT_HAS(message.text, "cannot write missing/page");
+    ck_assert(path_can_write("page") && access("page", F_OK) != 0);
+    ck_assert(!path_can_write(".") && !path_can_write("missing/page"));
+    ck_assert_int_eq(errno, ENOENT);
 }
 END_TEST
 

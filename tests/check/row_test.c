@@ -1,5 +1,5 @@
 #include "client/cli/check/results/row.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 #include "tests/check/scratch.h"
 #include "tests/support/suite.h"
 

@@ -23,11 +23,11 @@ check-cli/check_outages: $(BUILD)/release/tests/cli/outages
 
 $(BUILD)/client-tsan/hardframe: \
 		$(call objects,client-tsan,$(COMMAND_SOURCES) $(CLIENT_SOURCES) $(PARSER_SOURCES))
-	$(call link,client-tsan,$(CLIENT_LIBRARIES))
+	$(call link,client-tsan,$(COMMAND_LIBRARIES) $(CLIENT_LIBRARIES))
 
 $(addprefix check-,$(filter cli/check_%,$(SCRIPTS))): $(BUILD)/asan/hardframe \
 	$(BUILD)/release/tests/cli/site $(NGINX) $(CERTIFICATES)/server.pem
 check-cli/check_limits: $(BUILD)/hardframe
 check-cli/check_spread: $(BUILD)/client-tsan/hardframe
 
-$(BUILD)/asan/tests/cli/spool_test: $(call objects,asan,client/cli/check/run/spool.c client/cli/options.c)
+$(BUILD)/asan/tests/cli/spool_test: $(call objects,asan,client/cli/check/run/spool.c client/cli/options.c client/cli/span.c)

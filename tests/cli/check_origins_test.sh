@@ -100,12 +100,29 @@ no_name_resolves() {
     check 0 list --resolve "pinned.test:$port:127.0.0.1"
     same "$(jq -r .reason out | sort | uniq -c | tr -d ' ' | paste -sd' ')" '2ok 41resolver-looks-broken'
     has err 'the resolver looks broken'
-    echo "$live" >earlier
-    check 0 earlier -o earlier.jsonl
-    jq -c '.line = 2 | .url = "http://absent.test/" | .verdict = "unknown" | .status = null' \
-        earlier.jsonl | cat earlier.jsonl - >results
-    check 1 results --recheck
-    verdicts dead:-:name-not-found
+}
+
+# earlier_rows LIVE-HOST: the rows of two live URLs, of a list that goes on with missing names.
+earlier_rows() {
+    list "$site/status/200" "http://a.hardframe.test:$port/status/200"
+    seq -f 'http://absent-%.0f.test/' 6 >>list
+    check 1 list -o rows
+    sed -i "/absent/d; s/\(final_url...http...\)a.hardframe/\1$1/" rows
+}
+
+a_name_in_earlier_rows_vouches_for_the_resolver() {
+    earlier_rows a.hardframe
+    check 1 list -o rows --resume
+    same "$(wc -l <rows) $(grep -c name-not-found rows)" '8 6'
+    sed '/absent/s/"dead"/"unknown"/' rows >doubted
+    check 1 doubted --recheck
+    same "$(wc -l <out) $(grep -c name-not-found out)" '6 6'
+}
+
+but_only_if_it_still_resolves() {
+    earlier_rows gone
+    check 0 list -o rows --resume
+    same "$(wc -l <rows) $(grep -c resolver-looks-broken rows)" '8 6'
 }
 
 a_resolver_that_reaches_the_root_needs_no_live_name() {
@@ -135,7 +152,8 @@ kill -STOP "$server_pid"
 
 for case in failures retries one_look_serves_all silence a_probe_finds_an_origin_again \
     slow_urls_do_not_condemn_their_origin no_scheme no_scheme_and_https_times_out no_name_resolves \
-    a_resolver_that_reaches_the_root_needs_no_live_name no_resolver; do
+    a_resolver_that_reaches_the_root_needs_no_live_name no_resolver \
+    a_name_in_earlier_rows_vouches_for_the_resolver but_only_if_it_still_resolves; do
     aside $case
 done
 gather

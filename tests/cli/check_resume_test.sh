@@ -36,22 +36,6 @@ echo "$site/status/200" >>list
 refused 'the input has changed' list -o rows --resume
 same_file rows before
 
-title='a name from the earlier rows vouches for the resolver, if it still resolves'
-{ echo "$site/status/200" && echo "http://a.hardframe.test:$port/status/404"; } >list
-seq -f 'http://absent-%.0f.test/' 6 >>list
-check 1 list -o named
-jq -c 'select(.line < 3)' named | sort >answered
-cp answered named
-check 1 list -o named --resume
-same "$(cut -d' ' -f5,6 requests) $(wc -l <named) $(grep -c name-not-found named)" 'HEAD / 8 6'
-lacks err resolver
-sed '/absent/s/"dead"/"unknown"/' named >doubted
-check 1 doubted --recheck
-same "$(cut -d' ' -f5,6 requests) $(wc -l <out) $(grep -c name-not-found out)" 'HEAD / 6 6'
-sed -i 's/a\.hardframe\.test/gone.test/g' doubted
-check 0 doubted --recheck
-same "$(wc -l <out) $(grep -c resolver-looks-broken out)" '6 6'
-
 title='Ctrl-C and SIGTERM keep every finished row'
 { echo 'not a URL' && many 20 1 /status/200 && echo "$site/gate/later/status/200"; } >list
 for ending in INT:130 TERM:143; do

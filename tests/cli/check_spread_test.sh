@@ -43,5 +43,5 @@ for part in part-?.jsonl; do
     at_most 5 "$(wc -l <"$part.hosts")"
 done
 same "$(sort part-?.jsonl.hosts | uniq -d)" ''
-refused 'then: --shard 1/3' list --shard 2/3 -o part-1.jsonl --resume
+refused 'then: "--shard 1/3"' list --shard 2/3 -o part-1.jsonl --resume
 finish

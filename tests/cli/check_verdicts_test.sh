@@ -74,7 +74,7 @@ check 1 list
 verdicts invalid:-:bad-url invalid:-:unsupported-scheme alive:200:ok invalid:-:bad-url
 
 title='URLs as people have them'
-printf '\357\273\277# links\r\n\r\n  HTTP://127.0.0.1:%s/status/200?a b,c \r\n' "$port" >list
+printf '\357\273\277# links\r\n\r\n  <HTTP://127.0.0.1:%s/status/200?a b,c> \r\n' "$port" >list
 printf 'http://b\303\274cher.hardframe.test:%s/status/200\r\n%s\t/status/410' "$port" "$site" >>list
 check 1 list
 rows '"\(.line):\(.verdict)"' '3:alive 4:alive 5:dead'

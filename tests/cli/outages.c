@@ -32,6 +32,7 @@ typedef struct {
     uint16_t port;
     uint64_t from, until;
     condition failure;
+    bool listens;
 } service;
 
 static service services[SERVERS + 1];
@@ -101,11 +102,11 @@ static condition condition_of(size_t index, uint64_t time) {
 
 static void serve(uint64_t start) {
     for (size_t index = 0; index < SERVERS; index++) {
-        if (condition_of(index, now_ms() - start) == REFUSING) {
-            shutdown(sockets[index].fd, SHUT_RD);
-        } else {
-            REQUIRE(listen(sockets[index].fd, SOMAXCONN) == 0);
-        }
+        const bool listens = condition_of(index, now_ms() - start) != REFUSING;
+        const int socket = sockets[index].fd;
+        REQUIRE(listens == services[index].listens ||
+                (listens ? listen(socket, SOMAXCONN) : shutdown(socket, SHUT_RD)) == 0);
+        services[index].listens = listens;
     }
     poll(sockets, SERVERS + 1, 0);
     bool busy = false;
@@ -132,7 +133,7 @@ int main(int count, char **arguments) {
         failing->failure = at_start ? REFUSING : (condition)random_below(&seed, SOUND);
     }
     services[0].until = 0;
-    services[SERVERS - 1] = (service){services[SERVERS - 1].port, 0, UINT64_MAX, REFUSING};
+    services[SERVERS - 1] = (service){services[SERVERS - 1].port, 0, UINT64_MAX, REFUSING, false};
     FILE *const port_file = fopen(arguments[2], "w");
     REQUIRE(port_file != NULL);
     fprintf(port_file, "%u\n", services[RESOLVER].port);

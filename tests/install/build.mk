@@ -14,6 +14,6 @@ check-install/manual: $(BUILD)/hardframe $(BUILD)/hardframe.1
 
 .PHONY: check-install
 check-install: ## Install from the archive and from git into scratch folders, and use both
-	$(call with_packages,$(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(INSTALL_PACKAGES) $(NGINX_PACKAGES), \
-		$(NGINX) $(CERTIFICATES)/server.pem)
+	$(call with_packages,$(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(COMMAND_PACKAGES) \
+		$(INSTALL_PACKAGES) $(NGINX_PACKAGES),$(NGINX) $(CERTIFICATES)/server.pem)
 	$(Q)BUILD=$(BUILD) NGINX=$(NGINX) tests/install/run

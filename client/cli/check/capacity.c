@@ -1,7 +1,8 @@
-#include "client/cli/check/capacity.h"
+#include "client/cli/check/settings.h"
 
 #include <glob.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 enum {
@@ -13,24 +14,15 @@ enum {
     IDLE_MS = 30000,
 };
 
-static uint64_t least(uint64_t left, uint64_t right) {
-    return left < right ? left : right;
-}
-
-static uint64_t greatest(uint64_t left, uint64_t right) {
-    return left > right ? left : right;
-}
-
 // Raises the limit, and returns how many more descriptors it allows.
 static uint64_t free_descriptors(void) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &limit);
     const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    const uint64_t most =
-        least(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur, INT32_MAX);
+    const uint64_t most = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur;
     glob_t open = {0};
     glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &open);
-    const uint64_t taken = least(open.gl_pathc, most);
+    const uint64_t taken = MIN(open.gl_pathc, most);
     globfree(&open);
     return most - taken;
 }
@@ -38,14 +30,14 @@ static uint64_t free_descriptors(void) {
 void capacity_fit(check_settings *settings) {
     check_plan *const plan = &settings->plan;
     const uint64_t limit = free_descriptors();
-    const uint64_t threads = greatest(1, least(settings->threads, limit / 2 / THREAD_DESCRIPTORS));
-    const uint64_t room = limit - least(limit, OWN_DESCRIPTORS + threads * THREAD_DESCRIPTORS);
+    const uint64_t threads = MAX(1, MIN(settings->threads, limit / 2 / THREAD_DESCRIPTORS));
+    const uint64_t room = limit - MIN(limit, OWN_DESCRIPTORS + threads * THREAD_DESCRIPTORS);
     // A quarter is left for dials that race several addresses.
     const uint64_t connections =
-        least(greatest(FEWEST_CONNECTIONS, (uint64_t)plan->concurrency * CONNECTIONS_PER_REQUEST),
-              greatest(1, room - room / 4));
+        MIN(MAX(FEWEST_CONNECTIONS, (uint64_t)plan->concurrency * CONNECTIONS_PER_REQUEST),
+            MAX(1, room - room / 4));
     const bool lowered = connections < plan->concurrency || threads < settings->threads;
-    plan->concurrency = (unsigned)least(plan->concurrency, connections);
+    plan->concurrency = (unsigned)MIN(plan->concurrency, connections);
     settings->threads = (unsigned)threads;
     if (lowered && !settings->silent) {
         fprintf(stderr,

@@ -1,14 +1,13 @@
 // `hardframe check`: carries URLs from the list to the checker, and rows from there to the journal.
-#include "client/cli/check/capacity.h"
 #include "client/cli/check/list/list.h"
-#include "client/cli/check/results/files.h"
-#include "client/cli/check/results/page.h"
-#include "client/cli/check/results/progress.h"
-#include "client/cli/check/secrets.h"
+#include "client/cli/check/results/report.h"
+#include "client/cli/check/run/chain.h"
 #include "client/cli/check/settings.h"
 #include "client/cli/clock.h"
 #include "client/cli/command.h"
 #include "client/cli/interrupt.h"
+#include "client/cli/path.h"
+#include "client/cli/span.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +16,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define MASK "***"
 
 enum {
     FLUSH_MS = 250,
@@ -51,15 +52,38 @@ __attribute__((format(printf, 2, 3))) static bool say(check_session *session, co
     return false;
 }
 
+// With a / ? or # in its password, a URL is invalid, or is read with its user for the host. That
+// may be why a port is empty, or why nothing answered there.
+static bool is_doubted(const check_row *row) {
+    const hf_span authority = span_authority(row->url);
+    return span_has(authority, ':') &&
+           (row->verdict == VERDICT_INVALID || span_ends(authority, ':') ||
+            (row->status + row->redirects == 0 && !span_is_local_or_address(span_host(row->url))));
+}
+
+// Results get passed around, so a row shows a mask in place of its URL's user and password.
 static void write_row(void *context, const check_row *given) {
     check_session *const session = context;
-    check_row row = *given;
     if (session->rows_share_terminal) {
         progress_clear(&session->progress);
     }
-    char *const hidden = secrets_hide(&row);
+    check_row row = *given;
+    const bool has_at = span_has(row.url, '@') && !span_is(span_first(row.url, 7), "mailto:");
+    const hf_span secret = has_at ? span_credentials(row.url, is_doubted(&row)) : span_of("");
+    if (secret.size > 0) {
+        if (secret.size > span_authority(row.url).size && row.verdict != VERDICT_INVALID) {
+            row.final_url = span_of("");
+            row.message = span_of("if it has a password, percent-encode any / ? or # in that");
+        }
+        static char masked[2 * LIST_LONGEST_LINE + sizeof MASK];
+        const size_t start = (size_t)(secret.bytes - row.url.bytes);
+        const hf_span rest =
+            span_first(span_after(row.url, start + secret.size), LIST_LONGEST_LINE);
+        const char *const end =
+            mempcpy(stpcpy(mempcpy(masked, row.url.bytes, start), MASK), rest.bytes, rest.size);
+        row.url = (hf_span){masked, (size_t)(end - masked)};
+    }
     journal_add(session->journal, &row);
-    free(hidden);
 }
 
 // With no host to go by, its line decides its shard.
@@ -77,12 +101,13 @@ static void write_unasked(check_session *session, const list_item *item, check_v
 }
 
 static void take_item(check_session *session, const list_item *item) {
-    if (journal_is_done(session->journal, item->line)) {
+    if (journal_is_done(session->journal, item)) {
         session->input.urls++;
     } else if (item->fault != LIST_FAULT_NONE) {
         write_unasked(session, item, VERDICT_INVALID, list_fault_name(item->fault),
                       list_fault_message(item->fault));
-    } else if (session->settings.journal.recheck && secrets_are_hidden(item->url)) {
+    } else if (session->settings.journal.recheck &&
+               span_is(span_credentials(item->url, false), MASK)) {
         write_unasked(session, item, VERDICT_UNKNOWN, "credentials-hidden",
                       "not asked: only the original list has this URL's credentials");
     } else {
@@ -97,8 +122,13 @@ static void take_item(check_session *session, const list_item *item) {
     }
 }
 
-static void recall_row(void *context, const check_row *row) {
-    checker_recall(context, row);
+static bool is_invalid(const list_item *item) {
+    hf_request *request = NULL;
+    const spool_item url = {.url = item->url, .lacks_scheme = item->scheme_missing};
+    const bool invalid =
+        item->fault != LIST_FAULT_NONE || request_for(NULL, &url, false, &request) != HF_OK;
+    hf_request_free(request);
+    return invalid;
 }
 
 // Reads once, which does not block after a poll.
@@ -109,13 +139,8 @@ static bool read_list(check_session *session) {
         return errno == EINTR || errno == EAGAIN ||
                say(session, "cannot read %s: %s", session->list_name, strerror(errno));
     }
-    journal_note_input(session->journal, bytes, (size_t)size);
     session->input.bytes += (uint64_t)size;
-    if (size > 0) {
-        list_feed(session->list, bytes, (size_t)size);
-    } else {
-        list_end(session->list);
-    }
+    size > 0 ? list_feed(session->list, bytes, (size_t)size) : list_end(session->list);
     for (;;) {
         list_item item;
         const list_event event = list_next(session->list, &item);
@@ -152,8 +177,7 @@ static bool flush_if_due(check_session *session) {
     check_message message;
     const bool written = journal_flush(session->journal, now - session->started, &message);
     if (session->shows_progress) {
-        progress_update(&session->progress, journal_tally(session->journal), &session->input,
-                        now - session->started);
+        progress_update(&session->progress, journal_tally(session->journal), &session->input);
     }
     return written;
 }
@@ -162,7 +186,7 @@ static bool flush_if_due(check_session *session) {
 static bool wait_for_work(const check_session *session, const checker_state *state) {
     const uint64_t now = now_ms();
     const int until_flush = now < session->next_flush ? (int)(session->next_flush - now) : 0;
-    struct pollfd watched[] = {{.fd = checker_descriptor(session->checker), .events = POLLIN},
+    struct pollfd watched[] = {{.fd = state->waker, .events = POLLIN},
                                {.fd = session->settings.journal.input, .events = POLLIN}};
     poll(watched, state->wants_urls && !session->input.ended ? 2 : 1,
          state->wait_ms < until_flush ? state->wait_ms : until_flush);
@@ -187,14 +211,6 @@ static bool check_all(check_session *session) {
     return false;
 }
 
-static bool write_page(check_session *session, bool finished) {
-    const char *const path = session->settings.journal.page_path;
-    const page_content content = {session->list_name, journal_tally(session->journal),
-                                  journal_findings(session->journal), finished};
-    check_message message;
-    return path == NULL || page_write(path, &content, &message) || say(session, "%s", message.text);
-}
-
 static cli_exit close_results(check_session *session, bool finished) {
     const check_settings *const settings = &session->settings;
     const check_tally *const tally = journal_tally(session->journal);
@@ -205,7 +221,9 @@ static cli_exit close_results(check_session *session, bool finished) {
     // After a failed write the tally counts rows that are not there.
     bool good = journal_flush(session->journal, now_ms() - session->started, &message);
     if (good && (finished || tally->rows > 0)) {
-        good = write_page(session, finished);
+        const char *const page = settings->journal.page_path;
+        good = page == NULL || page_write(page, session->list_name, tally, finished, &message) ||
+               say(session, "%s", message.text);
         if (!settings->silent) {
             progress_summary(stderr, tally, finished);
         }
@@ -229,17 +247,15 @@ static bool open_list(check_session *session) {
     session->list_name = standard ? "standard input" : path;
     const int input = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     session->settings.journal.input = input;
+    session->settings.journal.list_name = standard ? NULL : path;
     struct stat about;
-    if (input >= 0 && fstat(input, &about) == 0) {
-        if (!S_ISDIR(about.st_mode)) {
-            return true;
-        }
-        errno = EISDIR;
-    }
-    if (strstr(path, "://") != NULL) {
+    const int error = input < 0 || fstat(input, &about) != 0 ? errno
+                      : S_ISDIR(about.st_mode)               ? EISDIR
+                                                             : 0;
+    if (error != 0 && strstr(path, "://") != NULL) {
         return say(session, "FILE is a list of URLs. To check one: echo URL | hardframe check -");
     }
-    return say(session, "cannot read %s: %s", session->list_name, strerror(errno));
+    return error == 0 || say(session, "cannot read %s: %s", session->list_name, strerror(error));
 }
 
 // The journal comes last, so that no other trouble is found after it has replaced a file.
@@ -250,8 +266,8 @@ static bool open_all(check_session *session) {
     if (!open_list(session)) {
         return false;
     }
-    if (page_path != NULL && !page_can_write(page_path, &message)) {
-        return say(session, "%s", message.text);
+    if (page_path != NULL && !path_can_write(page_path)) {
+        return say(session, "cannot write %s: %s", page_path, strerror(errno));
     }
     capacity_fit(settings);
     settings->plan.group = network_open_group(&settings->network, settings->threads);
@@ -263,7 +279,8 @@ static bool open_all(check_session *session) {
     if (session->checker == NULL || !interrupt_init()) {
         return say(session, "cannot start: %s", strerror(errno));
     }
-    settings->journal.earlier_rows = (row_observer){recall_row, session->checker};
+    settings->journal.is_invalid = is_invalid;
+    settings->journal.earlier_rows = (row_observer){checker_recall, session->checker};
     session->journal = journal_open(&settings->journal, &message);
     return session->journal != NULL || say(session, "%s", message.text);
 }
@@ -275,7 +292,8 @@ static cli_exit run_session(check_session *session) {
     if (fstat(journal->input, &about) == 0 && S_ISREG(about.st_mode)) {
         session->input.size = (uint64_t)about.st_size;
     }
-    session->list = list_new(&(list_options){journal->column, journal->recheck});
+    session->list = list_new(&(list_options){journal->list_name, journal->column, journal->recheck,
+                                             journal->earlier_rows});
     session->shows_progress = !settings->silent && isatty(STDERR_FILENO);
     session->rows_share_terminal = !file_is_journal(journal->path) && isatty(STDOUT_FILENO);
     session->started = now_ms();

@@ -1,7 +1,7 @@
 #include "client/cli/check/scopes.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <stdio.h>
 #include <stdlib.h>

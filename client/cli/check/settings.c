@@ -1,10 +1,7 @@
 #include "client/cli/check/settings.h"
 
 #include "client/cli/arguments.h"
-
-#include "client/cli/check/results/files.h"
-#include "client/cli/check/results/state.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,7 +10,7 @@
 static const char help[] =
     "Usage: hardframe check FILE [options]\n"
     "Give each URL in a list a verdict: alive, dead, unknown or invalid. FILE has one URL a\n"
-    "line, or is a CSV or TSV export; - is standard input. Rows come in any order.\n"
+    "line, or is a .csv, .tsv or .md file; - is standard input. Rows come in any order.\n"
     "\n"
     "Input:\n"
     "  --column NAME|NUMBER        The column with the URLs, from 1; 0 for whole lines\n"
@@ -72,9 +69,6 @@ enum {
 enum {
     OPTION_OUTPUT = 'o',
     OPTION_SILENT = 's',
-};
-
-enum {
     OPTION_COLUMN = NETWORK_CODES_END,
     OPTION_RECHECK,
     OPTION_SHARD,

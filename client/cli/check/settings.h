@@ -24,4 +24,7 @@ settings_outcome check_settings_read(check_settings *settings, int count, char *
                                      cli_output *output);
 void check_settings_free(check_settings *settings);
 
+// capacity.c: fits the concurrency, the threads and the pool to the descriptors that are free.
+void capacity_fit(check_settings *settings);
+
 #endif

@@ -1,5 +1,5 @@
-BENCH_COMMAND_PACKAGES = $(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(NGINX_PACKAGES) ca-certificates \
-	dnsmasq-base iproute2 mount openssl time util-linux
+BENCH_COMMAND_PACKAGES = $(BUILD_PACKAGES) $(CLIENT_PACKAGES) $(COMMAND_PACKAGES) \
+	$(NGINX_PACKAGES) ca-certificates dnsmasq-base iproute2 mount openssl time util-linux
 BENCH_COMMAND_NEEDS = $(BUILD)/hardframe $(NGINX) $(CERTIFICATES)/server.pem
 BENCH_COMMAND_SETTING = BUILD=$(BUILD) NGINX=$(NGINX) NEWEST_DIR='$(NEWEST_DIR)'
 

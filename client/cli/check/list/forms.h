@@ -3,8 +3,8 @@
 #define CLI_CHECK_LIST_FORMS_H
 
 #include "client/cli/check/list/list.h"
-#include "client/cli/check/text/message.h"
-#include "client/cli/check/text/span.h"
+#include "client/cli/check/message.h"
+#include "client/cli/span.h"
 
 #include <cmark.h>
 

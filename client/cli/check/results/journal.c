@@ -1,10 +1,10 @@
 #include "client/cli/check/results/journal.h"
 
 #include "client/cli/check/results/resume.h"
-#include "client/cli/check/text/span.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/options.h"
 #include "client/cli/path.h"
+#include "client/cli/span.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -6,8 +6,8 @@
 #define CLI_CHECK_JOURNAL_H
 
 #include "client/cli/check/list/list.h"
+#include "client/cli/check/message.h"
 #include "client/cli/check/results/tally.h"
-#include "client/cli/check/text/message.h"
 
 #define STATE_SUFFIX ".resume"
 

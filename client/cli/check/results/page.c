@@ -1,11 +1,10 @@
 #include "client/cli/check/results/report.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/path.h"
+#include "client/cli/span.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -186,17 +185,6 @@ static void put_links(cli_output *page, const check_tally *tally) {
         put_link(page, tally->links_by_line[index]);
     }
     put(page, "</table>\n");
-}
-
-bool page_can_write(const char *path, check_message *message) {
-    struct stat about;
-    path_end end;
-    const bool exists = stat(path, &about) == 0;
-    errno = exists ? EISDIR : errno;
-    const bool writable =
-        exists ? !S_ISDIR(about.st_mode) && access(path, W_OK) == 0
-               : errno == ENOENT && path_follow(path, &end) && access(end.folder, W_OK) == 0;
-    return writable || message_errno(message, "write", path);
 }
 
 bool page_write(const char *path, const char *list_name, const check_tally *tally, bool finished,

@@ -2,8 +2,8 @@
 #ifndef CLI_CHECK_REPORT_H
 #define CLI_CHECK_REPORT_H
 
+#include "client/cli/check/message.h"
 #include "client/cli/check/results/tally.h"
-#include "client/cli/check/text/message.h"
 
 #include <stdio.h>
 
@@ -35,8 +35,5 @@ HF_MUST_USE bool page_write(const char *path, const char *list_name, const check
 
 // Erases the line of progress. Call it before anything else is written to that terminal.
 void progress_clear(check_progress *progress);
-
-// Call it before the run, so that a bad path does not show only hours later. It changes no file.
-HF_MUST_USE bool page_can_write(const char *path, check_message *message);
 
 #endif

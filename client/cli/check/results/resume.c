@@ -1,8 +1,8 @@
 #include "client/cli/check/results/resume.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <inttypes.h>
 #include <search.h>

@@ -1,6 +1,6 @@
 #include "client/cli/check/results/row.h"
 
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "client/cli/check/results/row.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/escape.h"
+#include "client/cli/span.h"
 #include "client/cli/utf8.h"
 
 _Static_assert((2 * ROW_LONGEST_URL + 2 * ROW_LONGEST_MESSAGE) * (sizeof "\\u00ff" - 1) <

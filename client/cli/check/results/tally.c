@@ -1,6 +1,6 @@
 #include "client/cli/check/results/tally.h"
 
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -50,10 +50,9 @@ static void count_name(name_table *table, hf_span name, check_verdict verdict) {
 
 // Leaves out the credentials of a URL.
 static void keep(char *to, size_t capacity, hf_span text, bool is_url) {
-    const hf_span authority = is_url ? span_authority(text) : span_of("");
-    const size_t secret = is_url ? authority.size - span_host(text).size : 0;
-    const size_t start = secret > 0 ? (size_t)(authority.bytes - text.bytes) : 0;
-    const hf_span rest = span_after(text, start + secret);
+    const hf_span secret = is_url ? span_credentials(text, false) : span_of("");
+    const size_t start = secret.size > 0 ? (size_t)(secret.bytes - text.bytes) : 0;
+    const hf_span rest = span_after(text, start + secret.size + (secret.size > 0));
     snprintf(to, capacity, "%.*s%.*s", (int)start, start > 0 ? text.bytes : "", (int)rest.size,
              rest.bytes);
 }

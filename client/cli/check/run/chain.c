@@ -1,7 +1,7 @@
 #include "client/cli/check/run/chain.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +19,9 @@ hf_status request_for(const hf_request *model, const spool_item *item, bool use_
             asprintf(&whole, "%s://%.*s", use_http ? "http" : "https", (int)url.size, url.bytes);
         url = (hf_span){allocated(size >= 0 ? whole : NULL), (size_t)size};
     }
-    need_memory(hf_request_clone(request, model));
-    const hf_status status = hf_request_set_url(*request, url);
+    need_memory(model != NULL ? hf_request_clone(request, model) : HF_OK);
+    const hf_status status = model != NULL ? hf_request_set_url(*request, url)
+                                           : hf_request_new(request, hf_string("GET"), url);
     free(whole);
     need_memory(status == HF_NO_RESOURCES ? status : HF_OK);
     return status;

@@ -25,7 +25,7 @@ typedef struct {
 // The scheme, host and port of a URL that the library has spelled.
 hf_span origin_of(const char *url);
 
-// Sets `*request` even if the URL is refused.
+// With a `model`, sets `*request` even if the URL is refused.
 hf_status request_for(const hf_request *model, const spool_item *item, bool use_http,
                       hf_request **request);
 

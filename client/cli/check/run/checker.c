@@ -2,9 +2,9 @@
 #include "client/cli/check/run/checker.h"
 
 #include "client/cli/check/run/conclude.h"
-#include "client/cli/check/text/span.h"
 #include "client/cli/clock.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -231,8 +231,7 @@ static void take_reply(check_job *job, const hf_reply *reply) {
     check_trial *const trial = &job->trial;
     note_witness(run, reply);
     if (trial->look == LOOK_AT_RESOLVER) {
-        trial->resolver_works = reply->progress.named_by_dns;
-        trial->look = LOOK_LAST;
+        trial->look = reply->progress.named_by_dns ? LOOK_VOUCHED : LOOK_DOUBTED;
         go_on(job, NEXT_ATTEMPT);
         return;
     }
@@ -245,6 +244,7 @@ static void take_reply(check_job *job, const hf_reply *reply) {
     if (job->visit.host == NULL || learn(trial, &finding, job->visit.host, run->hosts.now)) {
         act_on(job, finding, reply->message);
     } else {
+        trial->look++;
         go_on(job, NEXT_ATTEMPT);
     }
 }
@@ -382,10 +382,6 @@ void checker_free(checker *run) {
     free(run);
 }
 
-int checker_descriptor(const checker *run) {
-    return run->waker;
-}
-
 hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     const check_plan *const plan = &run->plan;
     hf_request *request = NULL;
@@ -406,7 +402,8 @@ hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     return status;
 }
 
-void checker_recall(checker *run, const check_row *row) {
+void checker_recall(void *context, const check_row *row) {
+    checker *const run = context;
     pthread_mutex_lock(&run->lock);
     if (run->witness_source == WITNESS_ASSUMED && row->status != 0 &&
         !span_is_local_or_address(span_host(row->final_url)) &&
@@ -427,6 +424,7 @@ checker_state checker_tick(checker *run, row_observer rows) {
     const uint64_t wait = run->next_tick - run->hosts.now;
     const checker_state state = {
         .pending = run->pending,
+        .waker = run->waker,
         .wants_urls = wants_urls(run),
         .resolver_looks_broken = run->resolver_looks_broken,
         .spool_error = spool_error(run->hosts.spool),

@@ -28,6 +28,7 @@ typedef struct {
     bool resolver_looks_broken;
     int spool_error; // an errno, after which nothing more starts; or 0
     int wait_ms;     // at most, before the next checker_tick
+    int waker;       // readable if that should come sooner
 } checker_state;
 
 typedef struct checker checker;
@@ -37,13 +38,10 @@ checker *checker_new(const check_plan *plan);
 // After checker_stop, and after hf_group_free. Accepts NULL.
 void checker_free(checker *run);
 
-// Readable when checker_tick should run before its time.
-int checker_descriptor(const checker *run);
-
 // A URL that the library refuses is not added, and neither is one that is not `*in_shard`.
 HF_MUST_USE hf_status checker_add(checker *run, spool_item item, bool *in_shard);
 // Offers a row of an earlier run. One host that answered then is kept, to test the resolver with.
-void checker_recall(checker *run, const check_row *row);
+void checker_recall(void *run, const check_row *row);
 // Shows `rows` those since the last tick. Call it after adding URLs, and once after hf_group_free.
 checker_state checker_tick(checker *run, row_observer rows);
 // Starts nothing more. Calls that are then cancelled get no row.

@@ -1,6 +1,6 @@
 #include "client/cli/check/run/conclude.h"
 
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 enum {
     MOST_PARKS = 4,
@@ -8,27 +8,12 @@ enum {
     KEPT_MS = 10000,
 };
 
-static bool learn_of_dial(check_trial *trial, check_finding *finding, check_host *host,
-                          uint64_t now) {
-    const char *const url = hf_request_url(trial->chain.latest);
-    const look_kind needed = is_missing_name(finding) ? LOOK_LAST : LOOK_FRESH;
-    if (trial->look < needed && origins_would_confirm(host->origins, url, finding, now)) {
-        trial->look++;
-        return false;
-    }
-    finding->provisional = origins_note_unreached(
-        &host->origins, url, finding, !is_missing_name(finding) || trial->resolver_works, now);
-    // A listed host is kept by its parked URLs, but those of a redirect are parked elsewhere.
-    if (trial->chain.redirects > 0) {
-        host->kept_until = now + KEPT_MS;
-    }
-    return true;
-}
-
 bool learn(check_trial *trial, check_finding *finding, check_host *host, uint64_t now) {
     const char *const url = hf_request_url(trial->chain.latest);
     if (finding->cause == CAUSE_UNREACHED) {
-        return learn_of_dial(trial, finding, host, now);
+        // A listed host is kept by its parked URLs, but those of a redirect are parked elsewhere.
+        host->kept_until = trial->chain.redirects > 0 ? now + KEPT_MS : host->kept_until;
+        return origins_note_unreached(&host->origins, url, finding, trial->look, now);
     }
     if (finding->cause == CAUSE_URL) {
         origins_note_answer(&host->origins, url);
@@ -69,19 +54,9 @@ static void weigh_https(const check_trial *trial, check_finding *finding) {
     }
 }
 
-// It is parked too often to wait any longer for its second look.
-static void give_up(check_finding *finding) {
-    if (is_missing_name(finding)) {
-        finding->reason = REASON_RESOLVER;
-        finding->message = "DNS denied the name, but was not then seen to find any other";
-    }
-    finding->verdict = VERDICT_UNKNOWN;
-}
-
 next_step conclude(check_trial *trial, check_finding *finding, unsigned retries) {
     spool_item *const item = &trial->item;
     trial->look = LOOK_USUAL;
-    trial->resolver_works = false;
     if (finding->verdict == VERDICT_ALIVE || finding->wait_ms > LONGEST_WAIT_MS) {
         return NEXT_ROW;
     }
@@ -106,7 +81,8 @@ next_step conclude(check_trial *trial, check_finding *finding, unsigned retries)
             item->parks++;
             return NEXT_PARK;
         }
-        give_up(finding);
+        finding->reason = is_missing_name(finding) ? REASON_RESOLVER : finding->reason;
+        finding->verdict = VERDICT_UNKNOWN;
     } else if (finding->transient && item->retries < retries) {
         item->retries++;
         return NEXT_PARK;

@@ -2,10 +2,11 @@
 // No cookie is the user's, so a Domain that is a public suffix gives nothing away.
 #include "client/cli/check/run/cookies.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct cookie {
@@ -26,72 +27,32 @@ void cookies_free(cookie_jar *jar) {
 
 // Takes the text before the first `separator` off `rest`, and trims it.
 static hf_span take_part(hf_span *rest, char separator) {
-    hf_span part = span_take(rest, separator);
-    while (part.size > 0 && (part.bytes[0] == ' ' || part.bytes[0] == '\t')) {
-        part = (hf_span){part.bytes + 1, part.size - 1};
-    }
-    while (part.size > 0 &&
-           (part.bytes[part.size - 1] == ' ' || part.bytes[part.size - 1] == '\t')) {
-        part.size--;
-    }
-    return part;
-}
-
-static hf_span take_date_token(hf_span *rest) {
-    size_t size = 0;
-    while (size < rest->size && (isalnum((uint8_t)rest->bytes[size]) || rest->bytes[size] == ':')) {
-        size++;
-    }
-    const hf_span token = span_first(*rest, size);
-    *rest = span_after(*rest, size + 1);
-    return token;
-}
-
-// The number that starts the text, or -1 if it has too many digits or none.
-static int number_of(hf_span text, size_t most_digits) {
-    size_t digits = 0;
-    while (digits < text.size && isdigit((uint8_t)text.bytes[digits])) {
-        digits++;
-    }
-    uint64_t number = 0;
-    return digits <= most_digits && span_number(span_first(text, digits), INT32_MAX, &number)
-               ? (int)number
-               : -1;
-}
-
-// From 0, or -1.
-static int month_of(hf_span token) {
-    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
-                                         "jul", "aug", "sep", "oct", "nov", "dec"};
-    int month = (int)COUNT_OF(months) - 1;
-    while (month >= 0 && !span_is(span_first(token, strlen("jan")), months[month])) {
-        month--;
-    }
-    return month;
+    return span_trim(span_take(rest, separator));
 }
 
 // Section 5.1.1: cookie dates come in more forms than HTTP's, so each part is known by its shape.
 static bool is_past(hf_span text, time_t now) {
-    struct tm date = {.tm_mday = -1, .tm_mon = -1};
-    int year = -1;
-    bool has_time = false;
-    while (text.size > 0) {
-        hf_span token = take_date_token(&text);
-        if (span_has(token, ':') && !has_time) {
-            has_time = true;
-            date.tm_hour = number_of(span_take(&token, ':'), 2);
-            date.tm_min = number_of(span_take(&token, ':'), 2);
-            date.tm_sec = number_of(token, 2);
-        } else if (date.tm_mday < 0 && number_of(token, 2) >= 0) {
-            date.tm_mday = number_of(token, 2);
-        } else if (date.tm_mon < 0 && month_of(token) >= 0) {
-            date.tm_mon = month_of(token);
-        } else if (year < 0) {
-            year = number_of(token, 4);
+    const char *wanted[] = {"%H:%M:%S", "%d", "%b", "%Y"};
+    size_t found = 0;
+    struct tm date = {0};
+    char copy[128];
+    snprintf(copy, sizeof copy, "%.*s", (int)text.size, text.bytes);
+    for (char *rest = copy, *token; (token = strsep(&rest, " \t,-/.+()\"")) != NULL;) {
+        for (size_t part = 0; part < COUNT_OF(wanted); part++) {
+            struct tm tried = date;
+            const char *const end =
+                wanted[part] != NULL ? strptime(token, wanted[part], &tried) : NULL;
+            if (end != NULL && !isdigit((uint8_t)*end)) {
+                date = tried;
+                wanted[part] = NULL;
+                found++;
+                break;
+            }
         }
     }
+    const int year = date.tm_year + 1900;
     date.tm_year = year >= 100 ? year - 1900 : year + (year < 70 ? 100 : 0);
-    return year >= 0 && date.tm_mon >= 0 && date.tm_mday > 0 && timegm(&date) <= now;
+    return found == COUNT_OF(wanted) && timegm(&date) <= now;
 }
 
 // Section 5.1.3

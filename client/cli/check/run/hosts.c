@@ -1,7 +1,7 @@
 #include "client/cli/check/run/hosts.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -17,15 +17,19 @@ void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned
     TAILQ_INIT(&hosts->with_urls);
 }
 
+static void keep_host(void *host) {
+    (void)host;
+}
+
 static void free_host(void *host) {
     origins_free(((check_host *)host)->origins);
     free(host);
 }
 
 void hosts_free(check_hosts *hosts) {
+    tdestroy(hosts->alarms, keep_host);
     tdestroy(hosts->tree, free_host);
     spool_free(hosts->spool);
-    free(hosts->alarms);
 }
 
 hf_span hosts_key(const char *name) {
@@ -46,32 +50,18 @@ check_host *hosts_get(check_hosts *hosts, const char *name) {
     return *place;
 }
 
-static void add_alarm(check_hosts *hosts, host_alarm alarm) {
-    if (hosts->alarm_count == hosts->alarm_capacity) {
-        hosts->alarm_capacity = hosts->alarm_capacity * 2 + 16;
-        hosts->alarms = allocated(reallocarray(hosts->alarms, hosts->alarm_capacity, sizeof alarm));
-    }
-    size_t place = hosts->alarm_count++;
-    for (; place > 0 && hosts->alarms[(place - 1) / 2].due > alarm.due; place = (place - 1) / 2) {
-        hosts->alarms[place] = hosts->alarms[(place - 1) / 2];
-    }
-    hosts->alarms[place] = alarm;
+static int by_alarm(const void *left, const void *right) {
+    const check_host *const first = left;
+    const check_host *const second = right;
+    return first->alarm == second->alarm  ? span_order(left, right)
+           : first->alarm < second->alarm ? -1
+                                          : 1;
 }
 
-static check_host *take_first_alarm(check_hosts *hosts) {
-    host_alarm *const alarms = hosts->alarms;
-    check_host *const first = alarms[0].host;
-    const host_alarm last = alarms[--hosts->alarm_count];
-    size_t place = 0;
-    for (size_t child = 1; child < hosts->alarm_count; place = child, child = place * 2 + 1) {
-        child += child + 1 < hosts->alarm_count && alarms[child + 1].due < alarms[child].due;
-        if (alarms[child].due >= last.due) {
-            break;
-        }
-        alarms[place] = alarms[child];
-    }
-    alarms[place] = last;
-    return first;
+// A search with this ends at the first host of the tree, and leaves that in `*found`.
+static int toward_first(const void *found, const void *host) {
+    *(const void **)found = host;
+    return -1;
 }
 
 static struct host_line *line_for(check_hosts *hosts, const check_host *host) {
@@ -91,12 +81,13 @@ static void leave_line(check_host *host) {
     }
 }
 
-static void wake_at(check_hosts *hosts, check_host *host, uint64_t due) {
-    if (due > hosts->now && (host->alarm_due == 0 || due < host->alarm_due)) {
-        host->alarms++;
-        host->alarm_due = due;
-        add_alarm(hosts, (host_alarm){due, host});
+static void set_alarm(check_hosts *hosts, check_host *host, uint64_t due) {
+    due = due > hosts->now ? due : 0;
+    if (host->alarm != 0 && host->alarm != due) {
+        tdelete(host, &hosts->alarms, by_alarm);
     }
+    host->alarm = due;
+    allocated(due != 0 ? tsearch(host, &hosts->alarms, by_alarm) : host);
 }
 
 void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn) {
@@ -115,14 +106,12 @@ void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn) {
             TAILQ_INSERT_TAIL(line, host, link);
         }
     }
-    // A host with no work outlasts its pause, or its next URL would escape that.
-    wake_at(hosts, host, host->not_before);
-    wake_at(hosts, host, host->parked_until);
-    if (host->alarms > 0 || host->references > 0 || host->urls.count > 0) {
-        return;
-    }
-    wake_at(hosts, host, host->origins != NULL ? host->kept_until : 0);
-    if (host->alarms == 0) {
+    // Nothing starts before the end of a pause, which a host outlasts even with no work: its next
+    // URL must not escape that.
+    const bool idle = host->references == 0 && host->urls.count == 0 && host->parked.count == 0;
+    const uint64_t next = idle ? host->kept_until : host->parked_until;
+    set_alarm(hosts, host, host->not_before > hosts->now ? host->not_before : next);
+    if (idle && host->alarm == 0) {
         tdelete(host, &hosts->tree, span_order);
         hosts->count--;
         free_host(host);
@@ -130,13 +119,14 @@ void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn) {
 }
 
 uint64_t hosts_wake(check_hosts *hosts) {
-    while (hosts->alarm_count > 0 && hosts->alarms[0].due <= hosts->now) {
-        check_host *const host = take_first_alarm(hosts);
-        host->alarms--;
-        host->alarm_due = 0;
-        hosts_update(hosts, host, false);
+    for (;;) {
+        check_host *first = NULL;
+        tfind((void *)&first, &hosts->alarms, toward_first);
+        if (first == NULL || first->alarm > hosts->now) {
+            return first != NULL ? first->alarm : UINT64_MAX;
+        }
+        hosts_update(hosts, first, false);
     }
-    return hosts->alarm_count > 0 ? hosts->alarms[0].due : UINT64_MAX;
 }
 
 void hosts_park(check_hosts *hosts, check_host *host, const spool_item *item) {

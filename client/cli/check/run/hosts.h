@@ -29,16 +29,10 @@ typedef struct check_host {
 
     TAILQ_ENTRY(check_host) link;
     struct host_line *line; // the one that it stands in, or NULL
-    unsigned alarms;        // that point to it
-    uint64_t alarm_due;     // the earliest of them, or 0 if that is not known
+    uint64_t alarm;         // when it is next to be looked at, or 0
 } check_host;
 
 TAILQ_HEAD(host_line, check_host);
-
-typedef struct {
-    uint64_t due;
-    check_host *host;
-} host_alarm;
 
 // Its user sets `now` before calling anything below.
 typedef struct {
@@ -52,8 +46,7 @@ typedef struct {
     size_t count;
     struct host_line with_jobs; // Those that may start a waiting job now.
     struct host_line with_urls; // Those that may start a new one.
-    host_alarm *alarms;         // a heap
-    size_t alarm_count, alarm_capacity;
+    void *alarms;               // a tree of the hosts that have one
 } check_hosts;
 
 void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned delay_ms);

@@ -1,7 +1,7 @@
 #include "client/cli/check/run/origins.h"
 
-#include "client/cli/check/text/span.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -65,17 +65,6 @@ void origins_note_answer(check_origins *origins, const char *url) {
     }
 }
 
-static bool is_repeat(const origin_record *record, const check_finding *finding) {
-    return record != NULL && record->finding.cause == CAUSE_UNREACHED &&
-           record->finding.error == finding->error && record->finding.verdict == finding->verdict;
-}
-
-bool origins_would_confirm(check_origins origins, const char *url, const check_finding *finding,
-                           uint64_t now) {
-    const origin_record *const record = find(origins, url);
-    return is_repeat(record, finding) && now >= record->until;
-}
-
 static void hold(origin_record *record, const check_finding *finding, uint64_t until) {
     record->finding = *finding;
     record->finding.status = 0;
@@ -85,16 +74,23 @@ static void hold(origin_record *record, const check_finding *finding, uint64_t u
     record->until = until;
 }
 
-bool origins_note_unreached(check_origins *origins, const char *url, const check_finding *finding,
-                            bool believed, uint64_t now) {
+bool origins_note_unreached(check_origins *origins, const char *url, check_finding *finding,
+                            look_kind look, uint64_t now) {
     origin_record *const record = record_for(origins, url);
-    const bool repeat = is_repeat(record, finding);
+    const bool repeat = record->finding.cause == CAUSE_UNREACHED &&
+                        record->finding.error == finding->error &&
+                        record->finding.verdict == finding->verdict;
+    if (repeat && now >= record->until &&
+        look < (is_missing_name(finding) ? LOOK_DOUBTED : LOOK_FRESH)) {
+        return false;
+    }
     if (!repeat || now >= record->until) {
         hold(record, finding, now + SECOND_LOOK_MS);
-        record->finding.provisional = !repeat || !believed;
+        record->finding.provisional = !repeat || (look == LOOK_DOUBTED && is_missing_name(finding));
         record->strikes = 0;
     }
-    return record->finding.provisional;
+    finding->provisional = record->finding.provisional;
+    return true;
 }
 
 bool origins_note_strike(check_origins *origins, const char *url, const check_finding *finding,

@@ -9,6 +9,16 @@ enum {
     SECOND_LOOK_MS = 3001, // The clock is in whole milliseconds, and must not come out short.
 };
 
+// A missing name is asked for both before and after the resolver is tried. Otherwise that might
+// fail just after it was seen to work, or recover just before.
+typedef enum {
+    LOOK_USUAL,
+    LOOK_FRESH,
+    LOOK_AT_RESOLVER,
+    LOOK_DOUBTED, // The last look, after the resolver has failed
+    LOOK_VOUCHED, // or worked.
+} look_kind;
+
 // Start it as NULL.
 typedef void *check_origins;
 
@@ -22,13 +32,9 @@ bool origins_note_start(check_origins origins, const char *url, uint64_t now);
 
 void origins_note_answer(check_origins *origins, const char *url);
 
-// Whether a failed dial repeats one that was seen long enough ago.
-bool origins_would_confirm(check_origins origins, const char *url, const check_finding *finding,
-                           uint64_t now);
-
-// Returns whether the finding is only provisional. A repeat is final if it is `believed`.
-bool origins_note_unreached(check_origins *origins, const char *url, const check_finding *finding,
-                            bool believed, uint64_t now);
+// Says whether the finding is provisional; or returns false if it needs the next kind of look.
+HF_MUST_USE bool origins_note_unreached(check_origins *origins, const char *url,
+                                        check_finding *finding, look_kind look, uint64_t now);
 
 // For silence, throttling or our own trouble. Returns whether the origin is now given up on.
 bool origins_note_strike(check_origins *origins, const char *url, const check_finding *finding,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ typedef struct {
 // be.
 struct check_spool {
     int file; // or -1
-    int error;
+    int open_error, error;
     uint32_t *live_records;
     size_t segment_count;
     size_t current;
@@ -47,38 +48,26 @@ const char *spool_folder(void) {
     return folder != NULL && *folder != '\0' ? folder : "/var/tmp";
 }
 
-static bool open_file(check_spool *spool) {
-    char *path = NULL;
-    if (asprintf(&path, "%s/hardframe-XXXXXX", spool_folder()) < 0) {
-        return false;
-    }
-    spool->file = mkostemp(path, O_CLOEXEC);
-    if (spool->file >= 0) {
-        unlink(path);
-    }
-    free(path);
-    return spool->file >= 0;
-}
-
 check_spool *spool_new(void) {
     check_spool *const spool = allocated(calloc(1, sizeof *spool));
-    spool->file = -1;
     spool->live_records = allocated(calloc(1, sizeof *spool->live_records));
     spool->segment_count = 1;
     // Later, sockets may have every descriptor. A failure matters only if the file is ever needed.
-    (void)open_file(spool);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/hardframe-XXXXXX", spool_folder());
+    spool->file = mkostemp(path, O_CLOEXEC);
+    spool->open_error = spool->file >= 0 && unlink(path) == 0 ? 0 : errno;
     return spool;
 }
 
 static bool write_at(const check_spool *spool, const void *bytes, size_t size, uint64_t place) {
-    errno = ENOSPC; // What a short write to a file means.
-    return pwrite(spool->file, bytes, size, (off_t)place) == (ssize_t)size;
+    errno = spool->file < 0 ? spool->open_error : ENOSPC; // What a short write to a file means.
+    return spool->file >= 0 && pwrite(spool->file, bytes, size, (off_t)place) == (ssize_t)size;
 }
 
 static bool next_segment(check_spool *spool) {
     if (spool->live_records[spool->current] > 0 &&
-        ((spool->file < 0 && !open_file(spool)) ||
-         !write_at(spool, spool->buffer, SEGMENT, (uint64_t)spool->current * SEGMENT))) {
+        !write_at(spool, spool->buffer, SEGMENT, (uint64_t)spool->current * SEGMENT)) {
         return false;
     }
     spool->used = 0;
@@ -134,31 +123,24 @@ bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item) 
     return append(spool, queue, (spool_queue){place, place, 1});
 }
 
-// Into `popped`: at least `needed` bytes, and perhaps up to `wanted`.
-static bool read_at(check_spool *spool, uint64_t place, size_t needed, size_t wanted) {
-    if (place / SEGMENT == spool->current) {
-        memcpy(spool->popped, spool->buffer + place % SEGMENT, needed);
-        return true;
-    }
-    errno = EIO;
-    return pread(spool->file, spool->popped, wanted, (off_t)place) >= (ssize_t)needed ||
-           fail(spool);
-}
-
 bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item) {
     const uint64_t place = queue->first;
-    if (!read_at(spool, place, sizeof(record), USUAL_RECORD)) {
-        return false;
+    const char *bytes = spool->buffer + place % SEGMENT;
+    record taken = {0};
+    if (place / SEGMENT != spool->current) {
+        bytes = spool->popped;
+        errno = EIO; // What a short read means.
+        const ssize_t got = pread(spool->file, spool->popped, USUAL_RECORD, (off_t)place);
+        memcpy(&taken, bytes, sizeof taken);
+        const ssize_t size = (ssize_t)(sizeof taken + taken.item.url.size);
+        if (got < (ssize_t)sizeof taken ||
+            (got < size && pread(spool->file, spool->popped, (size_t)size, (off_t)place) < size)) {
+            return fail(spool);
+        }
     }
-    record taken;
-    memcpy(&taken, spool->popped, sizeof taken);
-    const size_t size = sizeof taken + taken.item.url.size;
-    if ((size > USUAL_RECORD || place / SEGMENT == spool->current) &&
-        !read_at(spool, place, size, size)) {
-        return false;
-    }
+    memcpy(&taken, bytes, sizeof taken);
     *item = taken.item;
-    item->url.bytes = spool->popped + sizeof taken;
+    item->url.bytes = bytes + sizeof taken;
     spool->live_records[place / SEGMENT]--;
     queue->first = taken.next;
     queue->count--;

@@ -28,7 +28,7 @@ typedef struct check_spool check_spool;
 check_spool *spool_new(void);
 void spool_free(check_spool *spool);
 
-// On false see spool_error. A popped URL lasts until the next pop.
+// On false see spool_error. A popped URL lasts until the next push or pop.
 bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item);
 HF_MUST_USE bool spool_pop(check_spool *spool, spool_queue *queue, spool_item *item);
 // Moves all of `back`, which is not empty, to the end of `queue`.

@@ -1,6 +1,6 @@
 #include "client/cli/check/run/verdict.h"
 
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 #include <errno.h>
 
@@ -14,36 +14,21 @@ static check_finding dead(const char *reason) {
 
 // These come with any status: AWS sends its challenge as a 202.
 static bool is_challenge(const hf_section *head) {
-    static const char *const markers[] = {"cf-mitigated", "x-amzn-waf-action",
-                                          "x-vercel-mitigated"};
-    for (size_t index = 0; index < sizeof markers / sizeof *markers; index++) {
-        if (hf_field_named(head, markers[index], NULL) != NULL) {
-            return true;
-        }
-    }
-    return false;
+    return hf_field_named(head, "cf-mitigated", NULL) != NULL ||
+           hf_field_named(head, "x-amzn-waf-action", NULL) != NULL ||
+           hf_field_named(head, "x-vercel-mitigated", NULL) != NULL;
 }
 
 // Dead is only for a status that faults the URL itself, and not who asked, how or when.
 static check_finding of_status(unsigned status) {
-    switch (status) {
-    case 400:
-    case 414:
-        return unknown("bad-request", false);
-    case 404:
-        return dead("not-found");
-    case 410:
-        return dead("gone");
-    case 401:
-        return unknown("unauthorized", false);
-    case 403:
-    case 451:
-    case 999:
-        return unknown("forbidden", false);
-    case 429:
-        return unknown("rate-limited", true);
-    default:
-        break;
+    if (status == 404 || status == 410) {
+        return dead(status == 404 ? "not-found" : "gone");
+    }
+    static const char *const reasons[1000] = {
+        [400] = "bad-request", [414] = "bad-request", [401] = "unauthorized", [403] = "forbidden",
+        [451] = "forbidden",   [999] = "forbidden",   [429] = "rate-limited"};
+    if (reasons[status] != NULL) {
+        return unknown(reasons[status], status == 429);
     }
     if (status / 100 == 2) {
         return (check_finding){.verdict = VERDICT_ALIVE, .reason = "ok"};

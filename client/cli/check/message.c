@@ -1,6 +1,6 @@
-#include "client/cli/check/text/message.h"
+#include "client/cli/check/message.h"
 
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 #include "client/cli/utf8.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "client/cli/check/text/span.h"
+#include "client/cli/span.h"
 
 bool span_is_among(hf_span text, const char *const *words) {
     for (; *words != NULL; words++) {
@@ -51,9 +51,9 @@ hf_span span_authority(hf_span url) {
     const bool after_scheme = slash == 0 || url.bytes[slash - 1] == ':';
     if (span_is(span_first(url, 5), "http:") || span_is(span_first(url, 6), "https:")) {
         // The library takes any number of slashes here, and ignores tabs.
-        url = span_after(url, span_find(url, ':') + 1);
-        while (span_starts(url, "/") || span_starts(url, "\t")) {
-            url = span_after(url, 1);
+        for (size_t size = span_find(url, ':') + 1; size > 0;
+             size = span_starts(url, "/") || span_starts(url, "\t")) {
+            url = (hf_span){url.bytes + size, url.size - size};
         }
     } else if (after_scheme && span_starts(span_after(url, slash), "//")) {
         url = (hf_span){url.bytes + slash + 2, url.size - slash - 2};
@@ -66,6 +66,13 @@ hf_span span_host(hf_span url) {
     const size_t size = span_last_piece(authority, "@").size;
     return size < authority.size ? (hf_span){authority.bytes + (authority.size - size), size}
                                  : authority;
+}
+
+hf_span span_credentials(hf_span url, bool doubted) {
+    hf_span text = span_authority(url);
+    text.size = doubted ? (size_t)(url.bytes + url.size - text.bytes) : text.size;
+    return span_first(text,
+                      span_has(text, '@') ? text.size - span_last_piece(text, "@").size - 1 : 0);
 }
 
 static bool has_only(hf_span text, const char *bytes) {

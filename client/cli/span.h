@@ -1,6 +1,6 @@
 // Small operations on counted text.
-#ifndef CLI_CHECK_SPAN_H
-#define CLI_CHECK_SPAN_H
+#ifndef CLI_SPAN_H
+#define CLI_SPAN_H
 
 #include "hardframe.h"
 
@@ -94,6 +94,9 @@ bool span_number(hf_span text, uint64_t most, uint64_t *number);
 // Parts of a URL that may lack its scheme, unchecked. Each lies inside `url`.
 hf_span span_authority(hf_span url);
 hf_span span_host(hf_span url); // with its port
+// Its user and password. If it is `doubted`, a / ? or # in the password may have ended the
+// authority early, so all up to the last @ counts.
+hf_span span_credentials(hf_span url, bool doubted);
 
 bool span_is_digits(hf_span text); // and not empty
 
