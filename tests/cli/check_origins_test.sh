@@ -36,12 +36,14 @@ retries() {
 
 one_look_serves_all() {
     { seq -f "http://$closed/%.0f" 3000 && seq -f 'http://lost.test/%.0f' 3000; } >list
-    { seq -f "$(at 3)/to/http://127.0.0.34:$port/%.0f" 300 && echo "$live"; } >>list
+    seq 300 | sed "s|.*|http://h&.hardframe.test:$port/to/http://127.0.0.34:$port/far&|" >>list
+    echo "$live" >>list
     check 1 list
     same "$(jq -r .verdict out | uniq -c | tr -d ' ' | paste -sd' ')" '1alive 6300dead'
     at_most "$(grep -vc 'not asked' out)" 30
     at_most "$(grep -c 'query.A. lost.test' "$DNSMASQ_LOG")" 30
-    rows 'select(.line == 6300) | "\(.redirects) \(.final_url)"' "1 http://127.0.0.34:$port/300"
+    rows 'select(.line == 6300) | "\(.redirects) \(.final_url)"' "1 http://127.0.0.34:$port/far300"
+    at_most "$(asked /far | wc -w)" 650
 }
 
 silence() {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_HOSTS = 32768,
+    MOST_HOSTS = 24576,
     // Reading stops with this many URLs in hand, unless none of them can start.
     READ_AHEAD = 262144,
     // Jobs that wait for another host, on top of those that run.
@@ -93,7 +93,7 @@ static check_job *job_from_spool(checker *run, check_host *host) {
     host->references++;
     LIST_INSERT_HEAD(&run->jobs, job, among_all);
     run->job_count++;
-    hosts_arrive(&job->visit, host);
+    hosts_arrive(&job->visit, host, false);
     return job;
 }
 
@@ -142,7 +142,7 @@ static void go_on(check_job *job, next_step step) {
         hosts_depart(hosts, &job->visit);
     }
     if (step == NEXT_ATTEMPT) {
-        hosts_arrive(&job->visit, home);
+        hosts_arrive(&job->visit, home, job->trial.look != LOOK_USUAL);
     } else {
         if (step == NEXT_PARK) {
             hosts_park(hosts, home, &job->trial.item);
@@ -208,7 +208,8 @@ static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop
     note_witness(run, redirect);
     origins_note_answer(&job->visit.host->origins, redirect->url);
     hosts_depart(&run->hosts, &job->visit);
-    hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)));
+    hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)),
+                 job->trial.look != LOOK_USUAL); // A second look spares the others their turns.
     // A server may relent, so the GET goes round a loop for as long as a browser would.
     const bool stops = is_foregone(job) || (chain->repeats && !job->trial.item.use_get);
     const hf_hop_choice choice = stops            ? HF_HOP_STOP

@@ -134,11 +134,14 @@ void hosts_park(check_hosts *hosts, check_host *host, const spool_item *item) {
     host->parked_until = hosts->now + SECOND_LOOK_MS;
 }
 
-void hosts_arrive(host_visit *visit, check_host *host) {
+void hosts_arrive(host_visit *visit, check_host *host, bool goes_first) {
     host->references++;
-    visit->host = host;
-    visit->waiting = true;
-    TAILQ_INSERT_TAIL(&host->waiting, visit, link);
+    *visit = (host_visit){.host = host, .waiting = true};
+    if (goes_first) {
+        TAILQ_INSERT_HEAD(&host->waiting, visit, link);
+    } else {
+        TAILQ_INSERT_TAIL(&host->waiting, visit, link);
+    }
 }
 
 bool hosts_try_to_run(check_hosts *hosts, host_visit *visit) {

@@ -69,7 +69,7 @@ uint64_t hosts_wake(check_hosts *hosts);
 void hosts_park(check_hosts *hosts, check_host *host, const spool_item *item);
 
 // Follow an arrival with hosts_try_to_run or hosts_update.
-void hosts_arrive(host_visit *visit, check_host *host);
+void hosts_arrive(host_visit *visit, check_host *host, bool goes_first);
 bool hosts_try_to_run(check_hosts *hosts, host_visit *visit);
 void hosts_depart(check_hosts *hosts, host_visit *visit);
 
