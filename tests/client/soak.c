@@ -17,9 +17,9 @@ enum {
     CONNECTIONS = 32, /* For each transport, so that some calls wait. */
     ROUNDS = 10,
     STALL_MS = 20,
-    /* For what varies: sessions in the cache, the buffers of spare calls, the allocator's caches.
-     */
-    HEAP_SLACK = 128 * KIB,
+    /* For what varies: the buffers of spare calls and the allocator's caches; and an origin's 64
+     * sessions, which in OpenSSL each hold a parsed certificate. */
+    HEAP_SLACK = (128 + 64 * 3) * KIB,
 };
 
 static struct {
