@@ -127,7 +127,9 @@ hf_status hf_tls_open(hf_system *system, const char *ca_file) {
         const bool loaded = ca_file != NULL ? trust(SSL_CTX_get_cert_store(tls->context), ca_file)
                                             : SSL_CTX_set_default_verify_paths(tls->context) == 1;
         /* The system's store is "loaded" however much of it was lost. */
-        status = hf_tls_lacked_memory() ? HF_NO_RESOURCES : loaded ? HF_OK : HF_BAD_CA_FILE;
+        if (!hf_tls_lacked_memory()) {
+            status = loaded ? HF_OK : HF_BAD_CA_FILE;
+        }
     }
     ERR_clear_error();
     if (status != HF_OK) {

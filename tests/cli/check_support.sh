@@ -72,7 +72,7 @@ aside() {
     (
         trap - EXIT
         title=$1
-        cd "$1"
+        cd "$1" || exit
         touch out err
         "$1"
     ) &

@@ -26,20 +26,20 @@ typedef enum {
     ERRING,   // 503, or a server failure
     MUTE,     // It hangs up, or drops the query.
     SOUND,
-} condition;
+} health;
 
 typedef struct {
-    uint16_t port;
     uint64_t from, until;
-    condition failure;
+    health failure;
+    uint16_t port;
     bool listens;
 } service;
 
 static service services[SERVERS + 1];
 static struct pollfd sockets[SERVERS + 1];
 
-void give_up(const char *file, int line, const char *what) {
-    fprintf(stderr, "%s:%d: not %s\n", file, line, what);
+void give_up(const char *file, int line, const char *condition) {
+    fprintf(stderr, "%s:%d: not %s\n", file, line, condition);
     exit(1);
 }
 
@@ -72,37 +72,39 @@ static void write_url(uint64_t *seed) {
            name_is_gone || page_is_gone || server == SERVERS - 1 ? "dead" : "alive");
 }
 
-static void answer_query(condition state) {
+static void answer_query(health state) {
     const dns_query query = take_query(sockets[RESOLVER].fd);
     const bool known = state == SOUND && memmem(query.bytes, query.size, "here-", 5) != NULL;
-    const uint8_t code = state == ERRING ? DNS_SERVER_FAILURE : known ? 0 : NO_SUCH_NAME;
+    const uint8_t failure = state == ERRING ? DNS_SERVER_FAILURE : NO_SUCH_NAME;
     if (state != MUTE) {
         reflect(sockets[RESOLVER].fd,
-                known && query.type == DNS_A ? with_loopback_answer(query) : query, 0, code);
+                known && query.type == DNS_A ? with_loopback_answer(query) : query, 0,
+                known ? 0 : failure);
     }
 }
 
-static void answer_request(int listener, condition state) {
+static void answer_request(int listener, health state) {
     const int connection = accept(listener, NULL, NULL);
     char head[2048] = "";
     if (read(connection, head, sizeof head - 1) > 0 && state != MUTE) {
         const char *const path = head + strcspn(head, "/");
         const bool moves = strncmp(path, "/to/", 4) == 0;
-        const char *const status = state == ERRING ? "503" : moves ? "302" : path + 1;
-        dprintf(connection, "HTTP/1.1 %.3s \r\nLocation: %.*s\r\nConnection: close\r\n\r\n", status,
-                moves ? (int)strcspn(path + 4, " ") : 0, path + 4);
+        const char *const status = moves ? "302" : path + 1;
+        dprintf(connection, "HTTP/1.1 %.3s \r\nLocation: %.*s\r\nConnection: close\r\n\r\n",
+                state == ERRING ? "503" : status, moves ? (int)strcspn(path + 4, " ") : 0,
+                path + 4);
     }
     close(connection);
 }
 
-static condition condition_of(size_t index, uint64_t time) {
+static health health_of(size_t index, uint64_t time) {
     const service *const asked = &services[index];
     return time >= asked->from && time < asked->until ? asked->failure : SOUND;
 }
 
 static void serve(uint64_t start) {
     for (size_t index = 0; index < SERVERS; index++) {
-        const bool listens = condition_of(index, now_ms() - start) != REFUSING;
+        const bool listens = health_of(index, now_ms() - start) != REFUSING;
         const int socket = sockets[index].fd;
         REQUIRE(listens == services[index].listens ||
                 (listens ? listen(socket, SOMAXCONN) : shutdown(socket, SHUT_RD)) == 0);
@@ -112,7 +114,7 @@ static void serve(uint64_t start) {
     bool busy = false;
     for (size_t index = 0; index <= SERVERS; index++) {
         if (sockets[index].revents == POLLIN) {
-            const condition state = condition_of(index, now_ms() - start);
+            const health state = health_of(index, now_ms() - start);
             index == RESOLVER ? answer_query(state) : answer_request(sockets[index].fd, state);
             busy = true;
         }
@@ -128,12 +130,12 @@ int main(int count, char **arguments) {
         open_service(index);
         service *const failing = &services[index];
         failing->from = at_start ? 0 : random_below(&seed, LIST_MS + 3000);
-        failing->until = at_start ? (index == RESOLVER ? 2000 : 1000)
-                                  : failing->from + random_between(&seed, 1, 1999);
-        failing->failure = at_start ? REFUSING : (condition)random_below(&seed, SOUND);
+        const uint64_t first_ms = index == RESOLVER ? 2000 : 1000;
+        failing->until = failing->from + (at_start ? first_ms : random_between(&seed, 1, 1999));
+        failing->failure = at_start ? REFUSING : (health)random_below(&seed, SOUND);
     }
     services[0].until = 0;
-    services[SERVERS - 1] = (service){services[SERVERS - 1].port, 0, UINT64_MAX, REFUSING, false};
+    services[SERVERS - 1] = (service){0, UINT64_MAX, REFUSING, services[SERVERS - 1].port, false};
     FILE *const port_file = fopen(arguments[2], "w");
     REQUIRE(port_file != NULL);
     fprintf(port_file, "%u\n", services[RESOLVER].port);

@@ -134,8 +134,8 @@ static void *serve(void *context) {
         abort();
     }
     char head[LONGEST_HEAD];
-    if (ungetc(getc(stream), stream) == TLS_HANDSHAKE) {
-        while (getc(stream) != EOF) {
+    if (recv(client.socket, head, 1, MSG_PEEK) == 1 && head[0] == TLS_HANDSHAKE) {
+        while (recv(client.socket, head, sizeof head, 0) > 0) {
         }
     }
     for (bool open = true; open && read_head(stream, head);) {

@@ -158,7 +158,7 @@ START_TEST(a_server_that_fails_its_own_sessions_still_answers) {
             expect_body(FETCH(new_request("POST", origin->url)), "");
         }
         ck_assert_uint_eq(origin->requests, CALLS);
-        ck_assert_uint_lt(origin->connections, 2 * CALLS);
+        ck_assert_uint_lt(origin->connections, (uintmax_t)2 * CALLS);
     }
     ck_assert_uint_eq(statistics().dials_failed, 0);
 }

@@ -70,20 +70,19 @@ static void write_row(void *context, const check_row *given) {
     check_row row = *given;
     const bool has_at = span_has(row.url, '@') && !span_is(span_first(row.url, 7), "mailto:");
     const hf_span secret = has_at ? span_credentials(row.url, is_doubted(&row)) : span_of("");
-    if (secret.size > 0) {
+    char *const masked = secret.size > 0 ? allocated(malloc(row.url.size + sizeof MASK)) : NULL;
+    if (masked != NULL) {
         if (secret.size > span_authority(row.url).size && row.verdict != VERDICT_INVALID) {
             row.final_url = span_of("");
             row.message = span_of("if it has a password, percent-encode any / ? or # in that");
         }
-        static char masked[2 * LIST_LONGEST_LINE + sizeof MASK];
         const size_t start = (size_t)(secret.bytes - row.url.bytes);
-        const hf_span rest =
-            span_first(span_after(row.url, start + secret.size), LIST_LONGEST_LINE);
-        const char *const end =
-            mempcpy(stpcpy(mempcpy(masked, row.url.bytes, start), MASK), rest.bytes, rest.size);
-        row.url = (hf_span){masked, (size_t)(end - masked)};
+        const hf_span rest = span_after(row.url, start + secret.size);
+        memcpy(stpcpy(mempcpy(masked, row.url.bytes, start), MASK), rest.bytes, rest.size);
+        row.url = (hf_span){masked, start + strlen(MASK) + rest.size};
     }
     journal_add(session->journal, &row);
+    free(masked);
 }
 
 // With no host to go by, its line decides its shard.
@@ -216,6 +215,7 @@ static cli_exit close_results(check_session *session, bool finished) {
     const check_tally *const tally = journal_tally(session->journal);
     const bool flagged = tally->verdicts[VERDICT_DEAD] + tally->verdicts[VERDICT_INVALID] > 0;
     const bool undecided = tally->rows > 0 && tally->verdicts[VERDICT_UNKNOWN] == tally->rows;
+    const cli_exit unflagged = undecided ? CLI_EXIT_INCOMPLETE : CLI_EXIT_OK;
     check_message message;
     progress_clear(&session->progress);
     // After a failed write the tally counts rows that are not there.
@@ -238,7 +238,7 @@ static cli_exit close_results(check_session *session, bool finished) {
     if (!good || !finished) {
         return CLI_EXIT_TROUBLE;
     }
-    return flagged ? CLI_EXIT_FAILED : undecided ? CLI_EXIT_INCOMPLETE : CLI_EXIT_OK;
+    return flagged ? CLI_EXIT_FAILED : unflagged;
 }
 
 static bool open_list(check_session *session) {

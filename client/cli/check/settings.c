@@ -67,8 +67,6 @@ enum {
 };
 
 enum {
-    OPTION_OUTPUT = 'o',
-    OPTION_SILENT = 's',
     OPTION_COLUMN = NETWORK_CODES_END,
     OPTION_RECHECK,
     OPTION_SHARD,
@@ -91,12 +89,12 @@ static const struct option long_options[] = {
     {"column", required_argument, NULL, OPTION_COLUMN},
     {"recheck", no_argument, NULL, OPTION_RECHECK},
     {"shard", required_argument, NULL, OPTION_SHARD},
-    {"output", required_argument, NULL, OPTION_OUTPUT},
+    {"output", required_argument, NULL, 'o'},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"resume", no_argument, NULL, OPTION_RESUME},
     {"overwrite", no_argument, NULL, OPTION_OVERWRITE},
     {"html", required_argument, NULL, OPTION_HTML},
-    {"silent", no_argument, NULL, OPTION_SILENT},
+    {"silent", no_argument, NULL, 's'},
     {"concurrency", required_argument, NULL, OPTION_CONCURRENCY},
     {"per-host", required_argument, NULL, OPTION_PER_HOST},
     {"per-host-delay", required_argument, NULL, OPTION_PER_HOST_DELAY},
@@ -153,7 +151,7 @@ static bool apply(void *context, int code, const char *value) {
         return true;
     case OPTION_SHARD:
         return set_shard(settings, value);
-    case OPTION_OUTPUT:
+    case 'o':
         return option_path(settings->command, value, &journal->path, "-o takes one FILE");
     case OPTION_FORMAT:
         settings->format_given = true;
@@ -165,7 +163,7 @@ static bool apply(void *context, int code, const char *value) {
         return set_mode(settings, JOURNAL_OVERWRITE);
     case OPTION_HTML:
         return option_path(settings->command, value, &journal->page_path, "--html takes one FILE");
-    case OPTION_SILENT:
+    case 's':
         settings->silent = true;
         return true;
     case OPTION_CONCURRENCY:

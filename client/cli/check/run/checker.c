@@ -211,12 +211,11 @@ static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop
     hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)),
                  job->trial.look != LOOK_USUAL); // A second look spares the others their turns.
     // A server may relent, so the GET goes round a loop for as long as a browser would.
-    const bool stops = is_foregone(job) || (chain->repeats && !job->trial.item.use_get);
-    const hf_hop_choice choice = stops            ? HF_HOP_STOP
-                                 : take_slot(job) ? HF_HOP_FOLLOW
-                                                  : HF_HOP_PAUSE;
-    if (stops) {
+    hf_hop_choice choice = HF_HOP_STOP;
+    if (is_foregone(job) || (chain->repeats && !job->trial.item.use_get)) {
         hosts_depart(&run->hosts, &job->visit);
+    } else {
+        choice = take_slot(job) ? HF_HOP_FOLLOW : HF_HOP_PAUSE;
     }
     leave(run);
     return choice;

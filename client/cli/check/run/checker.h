@@ -40,8 +40,9 @@ void checker_free(checker *run);
 
 // A URL that the library refuses is not added, and neither is one that is not `*in_shard`.
 HF_MUST_USE hf_status checker_add(checker *run, spool_item item, bool *in_shard);
-// Offers a row of an earlier run. One host that answered then is kept, to test the resolver with.
-void checker_recall(void *run, const check_row *row);
+// Shows the checker an earlier run's row. One host that answered then is kept, to test the resolver
+// with.
+void checker_recall(void *context, const check_row *row);
 // Shows `rows` those since the last tick. Call it after adding URLs, and once after hf_group_free.
 checker_state checker_tick(checker *run, row_observer rows);
 // Starts nothing more. Calls that are then cancelled get no row.

@@ -53,9 +53,8 @@ check_host *hosts_get(check_hosts *hosts, const char *name) {
 static int by_alarm(const void *left, const void *right) {
     const check_host *const first = left;
     const check_host *const second = right;
-    return first->alarm == second->alarm  ? span_order(left, right)
-           : first->alarm < second->alarm ? -1
-                                          : 1;
+    const int order = (first->alarm > second->alarm) - (first->alarm < second->alarm);
+    return order != 0 ? order : span_order(left, right);
 }
 
 // A search with this ends at the first host of the tree, and leaves that in `*found`.
