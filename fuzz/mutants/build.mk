@@ -16,11 +16,11 @@ mutated_areas = $(foreach area,parser client,$(if $(call mutated_files,$(area)),
 
 # $(call score_mutants,AREA,DEFAULT COUNT,LEAST PERCENTAGE)
 score_mutants = $(if $(call mutated_files,$1),CLANG='$(CLANG)' LANGUAGE='$(LANGUAGE)' \
-	LLHTTP_DIR='$(abspath $(LLHTTP_DIR))' TARGETS='$(HUNTERS_$1)' JOBS=$(JOBS) SECONDS_EACH=$(or $(TIME),20) \
+	LLHTTP_DIR='$(abspath $(LLHTTP_DIR))' TARGETS='$(HUNTERS_$1)' JOBS=$(JOBS) SECONDS_EACH=$(or $(TIME),16) \
 	fuzz/mutants/score $(MUTANTS) $1 $(SEED) $(or $(COUNT),$2) $3 $(call mutated_files,$1) || status=1;)
 
 .PHONY: fuzz-mutants
-fuzz-mutants: ## Score the fuzzers on mechanical mutants: [SEED=1] [COUNT=] [FILES='parser/*'] [TIME=20] [JOBS=1]
+fuzz-mutants: ## Score the fuzzers on mechanical mutants: [SEED=1] [COUNT=] [FILES='parser/*'] [TIME=16] [JOBS=1]
 	$(call with_packages,$(BUILD_PACKAGES) $(FUZZ_PACKAGES) lld-19 \
 		$(call declared,packages,$(foreach area,$(mutated_areas),$(HUNTERS_$(area)))), \
 		$(MUTANTS)/list-mutants $(LLHTTP_HEADER))

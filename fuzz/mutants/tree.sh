@@ -32,8 +32,6 @@ plant() {
     { head -c "$offset" original && printf %s "$replacement" && tail -c +$((offset + length + 1)) original; } >"$file"
 }
 
-unplant() { mv original "$file"; }
-
 # compile FLAG...: each source that the mutant's file may be part of.
 compile() {
     case $file in *.c) set -- "$@" "$file" ;; *) set -- "$@" "${file%/*}"/*.c ;; esac
