@@ -205,6 +205,8 @@ typedef struct hf_progress {
     hf_call_phase phase;           /* After a failure, the phase that failed. */
     bool reused;                   /* The connection came from the pool. */
     bool named_by_dns; /* It dialled a name that DNS knew: not a pin, nor the hosts file. */
+    /* The host may have others: DNS gave too many to try, none for IPv4, or a blocker's 0.0.0.0. */
+    bool addresses_partial;
 } hf_progress;
 
 typedef struct hf_stream hf_stream;

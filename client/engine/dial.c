@@ -104,6 +104,7 @@ static void enter(hf_dial *dial, hf_call_phase phase) {
         }
         progress->phase = phase;
         progress->named_by_dns = dial->lookup.addresses.from_dns;
+        progress->addresses_partial = dial->lookup.addresses.partial;
         hf_slot_publish(call->slot, progress);
     }
     dial->phase = phase;

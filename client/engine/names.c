@@ -37,7 +37,7 @@ static void forget(hf_names *names, hf_name *name) {
 
 /* RFC 8305 section 4: the families alternate, so that a broken one costs one attempt's delay. */
 static hf_addresses interleaved(const hf_addresses *given) {
-    hf_addresses ordered = {.from_dns = given->from_dns};
+    hf_addresses ordered = {.from_dns = given->from_dns, .partial = given->partial};
     size_t next[2] = {0, 0};
     for (size_t family = 0; ordered.count < given->count; family ^= 1) {
         while (next[family] < given->count && (given->items[next[family]].size == 4) != family) {

@@ -41,17 +41,25 @@ static uint32_t collect(const struct ares_addrinfo *found, hf_addresses *address
     }
     size_t taken[2] = {0, 0};
     for (const struct ares_addrinfo_node *node = found->nodes; node; node = node->ai_next) {
-        if (taken[node->ai_family == AF_INET]++ < HF_MAX_ADDRESSES / 2) {
-            addresses->items[addresses->count++] = address_of(node);
+        const hf_address address = address_of(node);
+        const bool fits = taken[node->ai_family == AF_INET]++ < HF_MAX_ADDRESSES / 2;
+        if (fits) {
+            addresses->items[addresses->count++] = address;
             ttl = node->ai_ttl < ttl ? node->ai_ttl : ttl;
         }
+        addresses->partial |= !fits || memcmp(address.bytes, (uint8_t[16]){0}, address.size) == 0;
     }
+    /* c-ares does not say whether the other family has no address, or its query failed. */
+    addresses->partial |= taken[true] == 0;
     return ttl > 0 ? (uint32_t)ttl : 0;
 }
 
-static hf_failure failure_of(int status) {
+static hf_failure failure_of(int status, bool dns_was_asked) {
     if (status == ARES_ENOMEM) {
         return HF_NO_MEMORY;
+    }
+    if (status == ARES_ENOTFOUND && !dns_was_asked) { /* As under .onion. */
+        return (hf_failure){.kind = HF_ERROR_DNS, .text = "it is no name for DNS"};
     }
     if (status == ARES_SUCCESS || status == ARES_ENOTFOUND || status == ARES_ENODATA) {
         return (hf_failure){.kind = HF_ERROR_DNS,
@@ -93,8 +101,9 @@ static void end_request(query *asked, int status, struct ares_addrinfo *found, b
     if (asked->name != NULL && status != ARES_EDESTRUCTION && (addresses.count > 0 || final)) {
         const hf_failure shortage = {.kind = HF_ERROR_RESOURCES,
                                      .system_error = system->shortage_error};
-        const hf_failure failure =
-            asked->shortages != system->shortages ? shortage : failure_of(status);
+        const hf_failure failure = asked->shortages != system->shortages
+                                       ? shortage
+                                       : failure_of(status, addresses.from_dns);
         hf_name_resolved(asked->name, addresses.count > 0 ? &addresses : NULL, ttl,
                          addresses.count > 0 ? NULL : &failure);
         asked->name = NULL;

@@ -19,6 +19,7 @@ typedef struct hf_addresses {
     hf_address items[HF_MAX_ADDRESSES];
     size_t count;
     bool from_dns;
+    bool partial; /* See hf_progress. */
 } hf_addresses;
 
 /* IPv4 in any numeric spelling ("127.1", "0x7f000001"), or IPv6 with an optional "%zone". */

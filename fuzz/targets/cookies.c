@@ -147,8 +147,8 @@ static void disturb(const uint8_t *data, size_t size) {
     }
     set_cookie(&jar, request, hf_string("last=1"));
     const hf_span sent = cookies_for(&jar, request, buffer);
-    SIM_REQUIRE("kept", jar.overflowed || memmem(sent.bytes, sent.size, "last=1", 6) != NULL);
-    SIM_REQUIRE("roomy", !jar.overflowed || copies > COOKIES_MOST || width > 1);
+    SIM_REQUIRE("kept", jar.unsure || memmem(sent.bytes, sent.size, "last=1", 6) != NULL);
+    SIM_REQUIRE("roomy", !jar.unsure || copies > COOKIES_MOST || width > 1);
     hf_request *copy = NULL;
     SIM_REQUIRE("sendable", hf_request_clone(&copy, request) == HF_OK &&
                                 hf_request_add_field(copy, hf_string("Cookie"), sent) == HF_OK);

@@ -145,8 +145,35 @@ no_resolver() {
     done
 }
 
+some_addresses_are_not_every_address() {
+    for name in crowd six blocked; do echo "http://$name.test:1/"; done >list
+    check 3 list --dns-servers "127.0.0.1:$rooted"
+    verdicts unknown:-:connect unknown:-:connect unknown:-:connect
+}
+
+# Each URL is back from its wait only after its target's record has gone.
+a_slow_redirector_does_not_hide_dead_targets() {
+    seq 12 | sed "s|.*|$(at 9)/wait/1000/to/http://127.0.1.&:$port/|" >list
+    check 1 list --per-host 1
+    all dead 12
+}
+
+hanging_after_a_redirect_or_on_head() {
+    seq -f "$(at 10)/to//gate/never/c%.0f" 200 >list
+    check 3 list -m 0.3
+    at_most "$(asked ' /gate/never/c' | wc -w)" 40
+    touch ../shy.HEAD
+    (cd .. && reply shy 200)
+    seq -f "$(at 11)/file/shy?%.0f" 100 >list
+    check 0 list -m 1
+    all alive 100
+    at_most "$(asked shy | grep -o HEAD | wc -l)" 8
+}
+
 first_log=$DNSMASQ_LOG
-start_dnsmasq --host-record=a.root-servers.net,127.0.0.1
+# shellcheck disable=SC2046 # One word for each address.
+start_dnsmasq --host-record=a.root-servers.net,127.0.0.1 --host-record=six.test,::1 \
+    --address=/blocked.test/0.0.0.0 $(seq -f --host-record=crowd.test,127.0.0.%.0f 9)
 rooted=$DNSMASQ_PORT
 start_dnsmasq
 silent=$DNSMASQ_PORT DNSMASQ_LOG=$first_log
@@ -155,7 +182,9 @@ kill -STOP "$server_pid"
 for case in failures retries one_look_serves_all silence a_probe_finds_an_origin_again \
     slow_urls_do_not_condemn_their_origin no_scheme no_scheme_and_https_times_out no_name_resolves \
     a_resolver_that_reaches_the_root_needs_no_live_name no_resolver \
-    a_name_in_earlier_rows_vouches_for_the_resolver but_only_if_it_still_resolves; do
+    a_name_in_earlier_rows_vouches_for_the_resolver but_only_if_it_still_resolves \
+    some_addresses_are_not_every_address a_slow_redirector_does_not_hide_dead_targets \
+    hanging_after_a_redirect_or_on_head; do
     aside $case
 done
 gather

@@ -3,6 +3,7 @@
 set -eu
 # shellcheck disable=SC2016 # The variables are nginx's.
 nginx_directives='
+location /hunter2 { return 500; }
 location = /to { return 302 $arg_url; }
 location = /set { add_header Set-Cookie "plain=1"; add_header Set-Cookie "safe=2; Secure"; return 302 $arg_url; }
 location = /both { if ($http_cookie = "plain=1; safe=2") { return 200; } return 403; }
@@ -89,6 +90,18 @@ list "$site/file/flood"
 check 3 list
 verdicts unknown:302:cookie-withheld
 
+title='or if the user gave one too'
+list "$site/file/stubborn"
+check 3 list -H '127.0.0.1/cookie: mine=1'
+verdicts unknown:302:cookie-withheld
+
+title="a server's own clock, an empty Domain, and Secure on localhost"
+reply slow 302 'Location: /file/fine' 'Date: Mon, 01 Jan 2001 00:00:00 GMT' 'Set-Cookie: b=1; Domain=.' \
+    'Set-Cookie: c=1; Expires=Mon, 01 Jan 2001 00:10:00 GMT' 'Set-Cookie: d=1; Secure'
+list "http://localhost:$port/file/slow"
+check 0 list
+has requests 'Cookie: b=1; c=1; d=1	'
+
 title='a cookie goes to its Domain, if its host is in that'
 for domain in .Hardframe.test sso.hardframe.test www.hardframe.test frame.test test; do
     reply "sign$domain" 302 "Location: http://www.hardframe.test:$port/file/fine?$domain" \
@@ -159,4 +172,11 @@ echo "http://a.hardframe.test:$port/status/200?@ann" >>list
 check 0 list --html page.html
 for file in out err page.html; do lacks "$file" hunter2 && lacks "$file" alice; done
 has out '/status/200?@ann'
+list "http://alice:12/hunter2@a.test/"
+check 3 list -x "127.0.0.1:$NGINX_PORT"
+rows '.status > 0' true
+lacks out hunter2
+echo 'http://alice:hunter2@a.test/' >one.csv
+refused link one.csv --column link
+lacks err hunter2
 finish

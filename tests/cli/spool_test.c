@@ -47,8 +47,8 @@ static spool_item item_for(uint32_t line) {
     uint64_t seed = line;
     const size_t size = line % 101 == 0 ? SPOOL_LONGEST_URL : random_below(&seed, 500);
     memset(text, 'a' + (int)(line % 26), size);
-    return (spool_item){{text, size},  line,          ~line,        line % 2 == 0,
-                        line % 3 == 0, (uint8_t)line, (uint8_t)size};
+    return (spool_item){{text, size},  line,          ~line,         line * 3,
+                        line % 2 == 0, line % 3 == 0, (uint8_t)line, (uint8_t)size};
 }
 
 static bool push(numbered_queue *numbered) {
@@ -68,7 +68,7 @@ static void pop(numbered_queue *numbered) {
     REQUIRE(item.line == expected.line && item.lacks_scheme == expected.lacks_scheme &&
             item.retries == expected.retries && item.url.size == expected.url.size);
     REQUIRE(item.use_get == expected.use_get && item.parks == expected.parks &&
-            item.started_ms == expected.started_ms);
+            item.started_ms == expected.started_ms && item.failure == expected.failure);
     REQUIRE(memcmp(item.url.bytes, expected.url.bytes, item.url.size) == 0);
     REQUIRE(numbered->queue.count == numbered->pushed - numbered->popped);
 }

@@ -53,12 +53,13 @@ __attribute__((format(printf, 2, 3))) static bool say(check_session *session, co
 }
 
 // With a / ? or # in its password, a URL is invalid, or is read with its user for the host. That
-// may be why a port is empty, or why nothing answered there.
+// may be why a port is empty, or why nothing, or only a proxy, answered there.
 static bool is_doubted(const check_row *row) {
     const hf_span authority = span_authority(row->url);
     return span_has(authority, ':') &&
            (row->verdict == VERDICT_INVALID || span_ends(authority, ':') ||
-            (row->status + row->redirects == 0 && !span_is_local_or_address(span_host(row->url))));
+            ((row->status + row->redirects == 0 || row->verdict == VERDICT_UNKNOWN) &&
+             !span_is_local_or_address(span_host(row->url))));
 }
 
 // Results get passed around, so a row shows a mask in place of its URL's user and password.
@@ -313,7 +314,8 @@ static cli_exit run_session(check_session *session) {
 }
 
 cli_exit check_command(int count, char **arguments, cli_output *output) {
-    check_session session = {.progress = {.stream = stderr}};
+    static check_session session;
+    session.progress.stream = stderr;
     const settings_outcome outcome =
         check_settings_read(&session.settings, count, arguments, output);
     cli_exit status = outcome == SETTINGS_ANSWERED ? CLI_EXIT_OK : CLI_EXIT_TROUBLE;
@@ -321,7 +323,6 @@ cli_exit check_command(int count, char **arguments, cli_output *output) {
         status = run_session(&session);
     }
     hf_group_free(session.settings.plan.group);
-    checker_free(session.checker);
     list_free(session.list);
     check_settings_free(&session.settings);
     interrupt_finish();

@@ -27,7 +27,8 @@ void message_add(check_message *message, const char *format, ...) {
 }
 
 void message_quote(check_message *message, hf_span text) {
-    message_add(message, "\"");
+    message_add(message, span_has(text, '@') ? "\"***@" : "\""); // A password may precede it.
+    text = span_last_piece(text, "@");
     for (size_t count = 0; count < MOST_QUOTED && text.size > 0; count++) {
         char32_t character = 0;
         const size_t size = utf8_read(text, &character);

@@ -72,11 +72,6 @@ void chain_follow(check_chain *chain, const check_scope *scopes, const hf_reply 
     need_memory(hf_request_clone(&chain->latest, hf_hop_request(hop)));
     const hf_request *const next = chain->latest;
 
-    char buffer[COOKIES_MOST_BYTES];
-    const hf_span cookies = cookies_for(&chain->cookies, next, buffer);
-    if (cookies.size > 0) {
-        need_memory(hf_hop_add_field(hop, hf_string("Cookie"), cookies));
-    }
     // The library drops credentials with the origin, even from http to https on their own host.
     const char *const listed = hf_request_host(chain->first);
     chain->left_origin |=
@@ -90,6 +85,15 @@ void chain_follow(check_chain *chain, const check_scope *scopes, const hf_reply 
         }
     }
 
+    char buffer[COOKIES_MOST_BYTES];
+    const hf_span cookies = cookies_for(&chain->cookies, next, buffer);
+    if (cookies.size > 0) {
+        // A server may read only one of two Cookie fields, if the user has given one too.
+        for (hf_span rest = hf_request_fields(hf_hop_request(hop)); rest.size > 0;) {
+            chain->cookies.unsure |= span_is(span_first(span_take(&rest, '\n'), 7), "Cookie:");
+        }
+        need_memory(hf_hop_add_field(hop, hf_string("Cookie"), cookies));
+    }
     const uint64_t visit = chain->visits[++chain->redirects] = hash_of_visit(next, cookies);
     chain->repeats = false;
     for (uint32_t index = 0; index < chain->redirects; index++) {

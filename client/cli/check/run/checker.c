@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 enum {
     MOST_HOSTS = 24576,
@@ -28,7 +27,6 @@ typedef struct check_job {
     host_visit visit; // First, so that a visit leads to its job.
     checker *run;
     check_host *home;
-    LIST_ENTRY(check_job) among_all;
     check_trial trial;
     hf_call call;           // 0 between attempts
     check_finding foregone; // Set to end a chain at a hop that is not to be asked.
@@ -50,7 +48,6 @@ struct checker {
     STAILQ_HEAD(posted_rows, posted_row) outbox;
     size_t outbox_size;
     check_hosts hosts;
-    LIST_HEAD(, check_job) jobs;
     unsigned job_count;
     uint64_t pending;
     uint64_t eased_at;
@@ -87,21 +84,14 @@ static check_job *job_from_spool(checker *run, check_host *host) {
     if (item.parks + item.retries == 0) {
         item.started_ms = (uint32_t)run->hosts.now;
     }
+    item.use_get |= run->plan.get_only || host->wants_get;
     job->trial.item = item;
     job->run = run;
     job->home = host;
     host->references++;
-    LIST_INSERT_HEAD(&run->jobs, job, among_all);
     run->job_count++;
     hosts_arrive(&job->visit, host, false);
     return job;
-}
-
-static void job_free(check_job *job) {
-    LIST_REMOVE(job, among_all);
-    job->run->job_count--;
-    chain_clear(&job->trial.chain);
-    free(job);
 }
 
 static void emit_row(const check_job *job, const check_finding *finding, const char *message) {
@@ -148,7 +138,9 @@ static void go_on(check_job *job, next_step step) {
             hosts_park(hosts, home, &job->trial.item);
         }
         home->references--;
-        job_free(job);
+        job->run->job_count--;
+        chain_clear(&job->trial.chain);
+        free(job);
     }
     hosts_update(hosts, home, step == NEXT_ATTEMPT);
 }
@@ -206,13 +198,18 @@ static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop
     chain_follow(chain, run->plan.scopes, redirect, hop);
     enter(run);
     note_witness(run, redirect);
-    origins_note_answer(&job->visit.host->origins, redirect->url);
+    // An origin that only redirects to itself has not yet shown that it answers.
+    const bool stays =
+        span_equals(origin_of(redirect->url), origin_of(hf_request_url(chain->latest)));
+    if (!stays) {
+        origins_note_answer(&job->visit.host->origins, redirect->url);
+    }
     hosts_depart(&run->hosts, &job->visit);
     hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)),
                  job->trial.look != LOOK_USUAL); // A second look spares the others their turns.
     // A server may relent, so the GET goes round a loop for as long as a browser would.
     hf_hop_choice choice = HF_HOP_STOP;
-    if (is_foregone(job) || (chain->repeats && !job->trial.item.use_get)) {
+    if ((!stays && is_foregone(job)) || (chain->repeats && !job->trial.item.use_get)) {
         hosts_depart(&run->hosts, &job->visit);
     } else {
         choice = take_slot(job) ? HF_HOP_FOLLOW : HF_HOP_PAUSE;
@@ -256,6 +253,8 @@ static void on_done(void *context, const hf_reply *reply) {
     job->call = 0;
     if (reply->error != HF_ERROR_CANCELLED || job->foregone.foregone) {
         take_reply(job, reply);
+    } else {
+        go_on(job, NEXT_ROW); // The run is stopping, so it ends without one.
     }
     leave(run);
 }
@@ -363,23 +362,7 @@ checker *checker_new(const check_plan *plan) {
     need_memory(
         hf_request_new(&run->witness, hf_string("HEAD"), hf_string("http://a.root-servers.net./")));
     STAILQ_INIT(&run->outbox);
-    LIST_INIT(&run->jobs);
     return run;
-}
-
-void checker_free(checker *run) {
-    if (run == NULL) {
-        return;
-    }
-    for (check_job *job = LIST_FIRST(&run->jobs), *next = NULL; job != NULL; job = next) {
-        next = LIST_NEXT(job, among_all);
-        job_free(job);
-    }
-    hosts_free(&run->hosts);
-    hf_request_free(run->witness);
-    pthread_mutex_destroy(&run->lock);
-    close(run->waker);
-    free(run);
 }
 
 hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
@@ -390,7 +373,6 @@ hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     *in_shard = status == HF_OK &&
                 span_stable_hash(0, hosts_key(name)) % plan->shard_count == plan->shard - 1;
     if (*in_shard) {
-        item.use_get = plan->get_only;
         enter(run);
         run->pending++;
         check_host *const host = hosts_get(&run->hosts, name);

@@ -33,10 +33,8 @@ typedef struct {
 
 typedef struct checker checker;
 
-// Returns NULL if it has no descriptor: see errno.
+// Returns NULL if it has no descriptor: see errno. It lasts as long as the process.
 checker *checker_new(const check_plan *plan);
-// After checker_stop, and after hf_group_free. Accepts NULL.
-void checker_free(checker *run);
 
 // A URL that the library refuses is not added, and neither is one that is not `*in_shard`.
 HF_MUST_USE hf_status checker_add(checker *run, spool_item item, bool *in_shard);

@@ -11,14 +11,22 @@ enum {
 bool learn(check_trial *trial, check_finding *finding, check_host *host, uint64_t now) {
     const char *const url = hf_request_url(trial->chain.latest);
     if (finding->cause == CAUSE_UNREACHED) {
-        // A listed host is kept by its parked URLs, but those of a redirect are parked elsewhere.
+        // A listed host is kept by its parked URLs. Those of a redirect are parked elsewhere, and
+        // may outlast the record, so they carry the failure with them.
+        const uint32_t failure =
+            (uint32_t)span_stable_hash(finding->error * 4U + finding->verdict, origin_of(url));
+        const bool seen = trial->chain.redirects > 0 && trial->item.failure == failure;
         host->kept_until = trial->chain.redirects > 0 ? now + KEPT_MS : host->kept_until;
-        return origins_note_unreached(&host->origins, url, finding, trial->look, now);
+        const bool usable =
+            origins_note_unreached(&host->origins, url, finding, trial->look, seen, now);
+        trial->item.failure = usable ? failure : trial->item.failure;
+        return usable;
     }
     if (finding->cause == CAUSE_URL) {
         origins_note_answer(&host->origins, url);
     } else if (finding->cause != CAUSE_POLICY) {
         const uint64_t until = now + finding->wait_ms + 1;
+        host->wants_get |= finding->cause == CAUSE_SILENCE; // Some servers never answer HEAD.
         if (origins_note_strike(&host->origins, url, finding, trial->asked_at, now)) {
             host->kept_until = now + LONGEST_WAIT_MS + KEPT_MS;
         } else if (finding->wait_ms <= LONGEST_WAIT_MS && until > host->not_before) {

@@ -31,7 +31,7 @@ static hf_span take_part(hf_span *rest, char separator) {
 }
 
 // Section 5.1.1: cookie dates come in more forms than HTTP's, so each part is known by its shape.
-static bool is_past(hf_span text, time_t now) {
+static time_t date_of(hf_span text, time_t otherwise) {
     const char *wanted[] = {"%H:%M:%S", "%d", "%b", "%Y"};
     size_t found = 0;
     struct tm date = {0};
@@ -52,7 +52,7 @@ static bool is_past(hf_span text, time_t now) {
     }
     const int year = date.tm_year + 1900;
     date.tm_year = year >= 100 ? year - 1900 : year + (year < 70 ? 100 : 0);
-    return found == COUNT_OF(wanted) && timegm(&date) <= now;
+    return found == COUNT_OF(wanted) ? timegm(&date) : otherwise;
 }
 
 // Section 5.1.3
@@ -95,7 +95,7 @@ static cookie read_cookie(hf_span text, const hf_request *request, time_t now) {
             read.secure = true;
         } else if (span_is(name, "Path")) {
             read.path = span_starts(value, "/") ? value : folder;
-        } else if (span_is(name, "Domain") && value.size > 0) {
+        } else if (span_is(name, "Domain") && value.size > 0 && !span_is(value, ".")) {
             span_skip(&value, ".");
             read.domain = value;
             read.host_only = false;
@@ -107,7 +107,7 @@ static cookie read_cookie(hf_span text, const hf_request *request, time_t now) {
                 read.expired = negative || (span_number(value, UINT64_MAX, &age) && age == 0);
             }
         } else if (span_is(name, "Expires") && !has_age) {
-            read.expired = is_past(value, now);
+            read.expired = date_of(value, now + 1) <= now;
         }
     }
     return read;
@@ -152,7 +152,7 @@ static void store(cookie_jar *jar, const cookie *added) {
         place = !replaces && old->path.size >= added->path.size ? link : place;
     }
     const bool fits = count < COOKIES_MOST && bytes <= COOKIES_MOST_BYTES;
-    jar->overflowed |= !added->expired && !fits;
+    jar->unsure |= !added->expired && !fits;
     if (!added->expired && fits) {
         cookie *const copy = copy_of(added);
         copy->next = *place;
@@ -162,6 +162,7 @@ static void store(cookie_jar *jar, const cookie *added) {
 
 void cookies_store(cookie_jar *jar, const hf_request *request, const hf_section *head, time_t now) {
     const char *const host = hf_request_host(request);
+    now = date_of(hf_field_value(head, hf_field_named(head, "Date", NULL)), now); // As browsers do.
     for (const hf_field *field = NULL;
          (field = hf_field_named(head, "Set-Cookie", field)) != NULL;) {
         cookie read = read_cookie(hf_field_value(head, field), request, now);
@@ -175,7 +176,8 @@ void cookies_store(cookie_jar *jar, const hf_request *request, const hf_section 
 // Section 5.4
 hf_span cookies_for(const cookie_jar *jar, const hf_request *request,
                     char buffer[COOKIES_MOST_BYTES]) {
-    const bool secure = span_starts(span_of(hf_request_url(request)), "https:");
+    const bool secure = span_starts(span_of(hf_request_url(request)), "https:") ||
+                        strcmp(hf_request_host(request), "localhost") == 0;
     const hf_span path = path_of(request);
     char *end = buffer;
     for (const cookie *next = jar->first; next != NULL; next = next->next) {

@@ -14,7 +14,7 @@ enum {
 // Start it as {0}.
 typedef struct {
     struct cookie *first; // Longer paths first, and then older cookies.
-    bool overflowed;      // A browser might hold a cookie that this has not.
+    bool unsure;          // A browser might send other cookies.
 } cookie_jar;
 
 void cookies_free(cookie_jar *jar);

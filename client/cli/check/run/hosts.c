@@ -17,21 +17,6 @@ void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned
     TAILQ_INIT(&hosts->with_urls);
 }
 
-static void keep_host(void *host) {
-    (void)host;
-}
-
-static void free_host(void *host) {
-    origins_free(((check_host *)host)->origins);
-    free(host);
-}
-
-void hosts_free(check_hosts *hosts) {
-    tdestroy(hosts->alarms, keep_host);
-    tdestroy(hosts->tree, free_host);
-    spool_free(hosts->spool);
-}
-
 hf_span hosts_key(const char *name) {
     const size_t size = strlen(name);
     return (hf_span){name, size > 1 && name[size - 1] == '.' ? size - 1 : size};
@@ -113,7 +98,8 @@ void hosts_update(check_hosts *hosts, check_host *host, bool keeps_turn) {
     if (idle && host->alarm == 0) {
         tdelete(host, &hosts->tree, span_order);
         hosts->count--;
-        free_host(host);
+        origins_free(host->origins);
+        free(host);
     }
 }
 

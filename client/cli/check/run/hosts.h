@@ -24,6 +24,7 @@ typedef struct check_host {
     unsigned references; // from jobs
     uint64_t not_before;
     uint64_t turn_started;
+    bool wants_get;
     check_origins origins;
     uint64_t kept_until; // for its origins' sake, even with no work
 
@@ -50,7 +51,6 @@ typedef struct {
 } check_hosts;
 
 void hosts_init(check_hosts *hosts, unsigned window, unsigned per_host, unsigned delay_ms);
-void hosts_free(check_hosts *hosts);
 
 // What limits and shards go by: a final dot does not make another host.
 hf_span hosts_key(const char *name);

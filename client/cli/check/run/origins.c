@@ -75,11 +75,13 @@ static void hold(origin_record *record, const check_finding *finding, uint64_t u
 }
 
 bool origins_note_unreached(check_origins *origins, const char *url, check_finding *finding,
-                            look_kind look, uint64_t now) {
+                            look_kind look, bool seen, uint64_t now) {
     origin_record *const record = record_for(origins, url);
-    const bool repeat = record->finding.cause == CAUSE_UNREACHED &&
-                        record->finding.error == finding->error &&
-                        record->finding.verdict == finding->verdict;
+    const bool repeat = record->finding.reason == NULL
+                            ? seen
+                            : record->finding.cause == CAUSE_UNREACHED &&
+                                  record->finding.error == finding->error &&
+                                  record->finding.verdict == finding->verdict;
     if (repeat && now >= record->until &&
         look < (is_missing_name(finding) ? LOOK_DOUBTED : LOOK_FRESH)) {
         return false;

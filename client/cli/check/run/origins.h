@@ -32,9 +32,11 @@ bool origins_note_start(check_origins origins, const char *url, uint64_t now);
 
 void origins_note_answer(check_origins *origins, const char *url);
 
-// Says whether the finding is provisional; or returns false if it needs the next kind of look.
+// Says whether the finding, which its URL may have `seen` before it was parked, is provisional; or
+// returns false if it needs the next kind of look.
 HF_MUST_USE bool origins_note_unreached(check_origins *origins, const char *url,
-                                        check_finding *finding, look_kind look, uint64_t now);
+                                        check_finding *finding, look_kind look, bool seen,
+                                        uint64_t now);
 
 // For silence, throttling or our own trouble. Returns whether the origin is now given up on.
 bool origins_note_strike(check_origins *origins, const char *url, const check_finding *finding,

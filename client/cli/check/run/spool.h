@@ -12,6 +12,7 @@ typedef struct {
     hf_span url; // as the list gave it
     uint32_t line;
     uint32_t started_ms; // the low bits of the clock
+    uint32_t failure;    // a hash of the failed hop that parked it, or 0
     bool lacks_scheme;   // so https is tried, and then http
     bool use_get;
     uint8_t retries, parks;

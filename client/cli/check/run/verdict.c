@@ -1,7 +1,5 @@
 #include "client/cli/check/run/verdict.h"
 
-#include "client/cli/span.h"
-
 #include <errno.h>
 
 static check_finding unknown(const char *reason, bool transient) {
@@ -50,27 +48,21 @@ static check_finding of_response(const hf_reply *reply, const check_chain *chain
     if (!chain->repeats) {
         return unknown("too-many-redirects", false);
     }
-    return chain->cookies.overflowed ? unknown("cookie-withheld", false) : dead("redirect-loop");
+    return chain->cookies.unsure ? unknown("cookie-withheld", false) : dead("redirect-loop");
 }
 
-// The library reports a name under .onion as missing, without asking.
-static bool is_onion(const char *host) {
-    const hf_span name = span_of(host);
-    return span_is(span_last_piece(span_first(name, name.size - span_ends(name, '.')), "."),
-                   "onion");
-}
-
-static check_finding of_failure(const hf_reply *reply, const check_chain *chain) {
+static check_finding of_failure(const hf_reply *reply) {
     const hf_error error = reply->error;
     if (error == HF_ERROR_PROTOCOL) {
         check_finding finding = reply->status != 0 ? of_status(reply->status) : unknown("", false);
         finding.reason = hf_rule_name(reply->rule);
         return finding;
     }
-    if (reply->name_not_found && !is_onion(hf_request_host(chain->latest))) {
+    if (reply->name_not_found) {
         return dead("name-not-found");
     }
-    if (error == HF_ERROR_CONNECT && reply->system_error == ECONNREFUSED) {
+    if (error == HF_ERROR_CONNECT && reply->system_error == ECONNREFUSED &&
+        !reply->progress.addresses_partial) {
         return dead("connection-refused");
     }
     return unknown(hf_error_name(error), error == HF_ERROR_IO || error == HF_ERROR_TRUNCATED);
@@ -97,7 +89,7 @@ static finding_cause cause_of(const check_finding *finding) {
 
 check_finding finding_of(const hf_reply *reply, const check_chain *chain) {
     check_finding finding =
-        reply->error == HF_ERROR_NONE ? of_response(reply, chain) : of_failure(reply, chain);
+        reply->error == HF_ERROR_NONE ? of_response(reply, chain) : of_failure(reply);
     finding.error = reply->error;
     finding.phase = reply->progress.phase;
     finding.status = (uint16_t)reply->status;
