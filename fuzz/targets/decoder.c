@@ -1,11 +1,13 @@
 // Decodes in pieces, and compares with zlib given everything at once. The input is five settings,
 // then bytes: to decode as they are, or to compress first.
 #include "client/decide/decoder.h"
+#include "fuzz/client/shortage.h"
+#include "fuzz/client/texts.h"
 #include "fuzz/sim/choices.h"
 #include "fuzz/sim/compress.h"
-#include "fuzz/sim/memory.h"
 #include "fuzz/target.h"
 
+#include <sys/mman.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -16,7 +18,7 @@ enum {
 typedef struct {
     char bytes[MOST_OUTPUT];
     size_t size;
-    bool whole;
+    bool whole, corrupt;
     uint64_t ignored;
 } outcome;
 
@@ -66,7 +68,9 @@ static void decode_at_once(hf_coding coding, hf_span input) {
     expected.size = MOST_OUTPUT - stream.avail_out;
     expected.whole =
         input.size == 0 || (result == Z_STREAM_END && (stream.avail_in == 0 || window > 0));
-    expected.ignored = stream.avail_in;
+    // The decoder judges nothing before it has two bytes.
+    expected.corrupt = input.size > 1 && (result == Z_DATA_ERROR || result == Z_NEED_DICT);
+    expected.ignored = result == Z_STREAM_END ? stream.avail_in : 0;
     inflateEnd(&stream);
 }
 
@@ -81,10 +85,11 @@ static hf_decoded feed(hf_decoder *decoder, hf_span piece, size_t first_capacity
         char *const output = malloc(capacity);
         SIM_REQUIRE("simulation", output != NULL);
         const size_t before = rest.size;
-        size_t size = 0;
+        size_t size = SIZE_MAX;
         decoded = hf_decode(decoder, &rest, output, capacity, &size);
         SIM_REQUIRE("progress", decoded != HF_DECODED_SOME || size > 0 || rest.size < before);
         SIM_REQUIRE("progress", decoded != HF_DECODED_ALL || rest.size == 0);
+        SIM_REQUIRE("progress", size <= capacity && rest.bytes + rest.size == copy + piece.size);
         SIM_REQUIRE("fixed-memory", sim_memory.live <= 3); // Itself, zlib's state and its window
         memcpy(got.bytes + got.size, output, size);
         got.size += size;
@@ -104,7 +109,8 @@ static hf_decoded decode_in_pieces(hf_coding coding, hf_span input, cuts cut) {
         offset += size;
     }
     got.whole = decoded == HF_DECODED_ALL && hf_decoder_may_end(decoder);
-    got.ignored = got.whole ? hf_decoder_ignored(decoder) : 0;
+    got.corrupt = decoded == HF_DECODED_CORRUPT;
+    got.ignored = decoder != NULL ? hf_decoder_ignored(decoder) : 0;
     hf_decoder_free(decoder);
     SIM_REQUIRE("leak", sim_memory.live == 0);
     return decoded;
@@ -115,9 +121,55 @@ static void compare(hf_coding coding, hf_span input, cuts cut) {
     decode_in_pieces(coding, input, cut);
     SIM_REQUIRE("same-as-zlib", got.size == expected.size);
     SIM_REQUIRE("same-as-zlib", memcmp(got.bytes, expected.bytes, got.size) == 0);
-    SIM_REQUIRE("same-as-zlib", got.whole == expected.whole || got.size == MOST_OUTPUT);
-    SIM_REQUIRE("ignored-bytes",
-                !got.whole || got.ignored == expected.ignored || got.size == MOST_OUTPUT);
+    if (got.size < MOST_OUTPUT) {
+        SIM_REQUIRE("same-as-zlib", got.whole == expected.whole && got.corrupt == expected.corrupt);
+        SIM_REQUIRE("ignored-bytes", got.ignored == expected.ignored);
+    }
+}
+
+// Gives a whole stream and then zeros, and room for output, both of a size that 32 bits cannot
+// hold. The zeros are only counted, so their pages cost nothing.
+static void check_vast(hf_coding coding, hf_span stream, hf_span plain, uint8_t place) {
+    const uint64_t part = 1ULL << 32;
+    static char *zeros;
+    if (3 * part > SIZE_MAX) {
+        return;
+    }
+    if (zeros == NULL) {
+        zeros = mmap(NULL, (size_t)(3 * part), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        SIM_REQUIRE("simulation", zeros != MAP_FAILED);
+    }
+    char *const output = zeros + part + part / 2;
+    const size_t total = (size_t)(part + (place % 2 == 0 ? 2 : stream.size + place));
+    hf_span rest = {memcpy(zeros, stream.bytes, stream.size), total};
+    hf_decoder *const decoder = hf_decoder_new(coding);
+    hf_decoded decoded = HF_DECODED_SOME;
+    size_t written = 0;
+    for (size_t calls = 0; decoded == HF_DECODED_SOME; calls++) {
+        size_t size = 0;
+        decoded = hf_decode(decoder, &rest, output + written, (size_t)part, &size);
+        written += size;
+        SIM_REQUIRE("progress", calls < 5);
+    }
+    SIM_REQUIRE("round-trip", decoded == HF_DECODED_ALL && written == plain.size &&
+                                  memcmp(output, plain.bytes, written) == 0);
+    SIM_REQUIRE("ignored-bytes", hf_decoder_ignored(decoder) == total - stream.size);
+    hf_decoder_free(decoder);
+    memset(zeros, 0, stream.size);
+}
+
+// The text of a whole stream is handed over before what follows it is judged.
+static void check_handed_over(hf_span stream, hf_span plain) {
+    texts_put(stream);
+    texts_put_string("\x1F\x8Bno method");
+    hf_span rest = texts_finish();
+    hf_decoder *const decoder = hf_decoder_new(HF_CODING_GZIP);
+    size_t size = 0;
+    const hf_decoded decoded = hf_decode(decoder, &rest, got.bytes, MOST_OUTPUT, &size);
+    SIM_REQUIRE("handed-over",
+                size == plain.size && decoded == (size > 0 ? HF_DECODED_SOME : HF_DECODED_CORRUPT));
+    hf_decoder_free(decoder);
 }
 
 static void check_round_trip(sim_coding form, hf_span plain, cuts cut, uint8_t level,
@@ -127,7 +179,11 @@ static void check_round_trip(sim_coding form, hf_span plain, cuts cut, uint8_t l
     spec_bytes packed = {0};
     sim_compress(form, level % 10, plain, &packed);
     const hf_span input = {(const char *)packed.data, packed.length};
-    decode_in_pieces(coding, input, cut);
+    hf_decoded decoded = HF_DECODED_ALL;
+    shortage memory = shortage_start(place % 4 == 0);
+    do {
+        decoded = decode_in_pieces(coding, input, cut);
+    } while (shortage_again(&memory, decoded == HF_DECODED_NO_MEMORY));
     SIM_REQUIRE("round-trip", got.whole && got.size == plain.size);
     SIM_REQUIRE("round-trip", memcmp(got.bytes, plain.bytes, plain.size) == 0);
 
@@ -136,13 +192,10 @@ static void check_round_trip(sim_coding form, hf_span plain, cuts cut, uint8_t l
     SIM_REQUIRE("cut-stream",
                 !got.whole || (form == SIM_CODING_MEMBERS && got.size == plain.size / 2));
 
-    const size_t refusals = sim_memory.refusals;
-    sim_memory.to_grant = place % 3;
-    sim_memory.to_refuse = 1;
-    const hf_decoded decoded = decode_in_pieces(coding, input, cut);
-    sim_memory.to_grant = sim_memory.to_refuse = 0;
-    SIM_REQUIRE("short-memory",
-                sim_memory.refusals > refusals ? decoded == HF_DECODED_NO_MEMORY : got.whole);
+    check_vast(coding, input, plain, place);
+    if (form == SIM_CODING_GZIP) {
+        check_handed_over(input, plain);
+    }
 
     spec_bytes trailed = {0};
     spec_bytes_append(&trailed, packed.data, packed.length);
@@ -167,8 +220,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     cut.capacity = SIM_CHOOSE(&choices, sizes);
     const uint8_t level = sim_choose_byte(&choices);
     const uint8_t place = sim_choose_byte(&choices);
-    const hf_span bytes = {choices.left > 0 ? (const char *)choices.next : "",
-                           least(choices.left, MOST_OUTPUT / 2)};
+    texts_start(data, size);
+    const hf_span text = texts_expand((hf_span){(const char *)choices.next, choices.left});
+    const hf_span bytes = {text.size > 0 ? text.bytes : "", least(text.size, MOST_OUTPUT - 1)};
     if (form != SIM_CODING_NONE) {
         check_round_trip(form, bytes, cut, level, place);
     } else {

@@ -1,248 +1,227 @@
-// Makes any builder calls on a few requests, and keeps a plain model of each beside it. What a
-// simulated server reads must be the model as it was at submit, whatever has been changed since.
-#include "client/base/memory.h"
-#include "fuzz/sim/calls.h"
+// Makes any builder calls on a few requests, and redirects them. Each status, what each request
+// holds and the head that it sends must be those of a plain model, byte for byte. A call that runs
+// short of memory must change nothing.
+#include "client/decide/redirect.h"
+#include "fuzz/client/shortage.h"
+#include "fuzz/client/texts.h"
+#include "fuzz/client/urls.h"
+#include "fuzz/client/wanted.h"
 #include "fuzz/sim/choices.h"
+#include "fuzz/sim/reader.h"
 #include "fuzz/target.h"
 
-enum {
-    MOST_LINES = 8,
-};
-
-typedef struct {
-    hf_span name, value;
-} line;
-
-typedef struct {
-    line items[MOST_LINES];
-    size_t count;
-} lines;
-
-typedef enum {
-    AUTHORIZED_BY_URL,
-    AUTHORIZED_BY_FIELD,
-    AUTHORIZED_BY_BASIC,
-    AUTHORIZED_BY_BEARER,
-} authorization;
-
-// Its spans are in the input, so a copy of it is a snapshot.
-typedef struct {
-    hf_span method, url, host, body;
-    lines fields, trailers;
-    authorization authorized_by;
-    hf_span user, secret;
-    bool has_body, produced, unmeasured;
-} model;
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
     hf_request *request;
-    model model;
+    wanted_request wanted;
 } subject;
 
 static sim_choices choices;
 static subject subjects[3];
 static subject *current;
-static model submitted;
-static bool in_flight, arrived;
-static size_t lent, produced;
+static bool short_of_memory;
+static size_t lent;
+static int free_descriptor; // The lowest, before this input had a body; or -1
 
-static hf_span trimmed(hf_span text) {
-    while (text.size > 0 && (text.bytes[0] == ' ' || text.bytes[0] == '\t')) {
-        text = (hf_span){text.bytes + 1, text.size - 1};
+static hf_span choose_text(void) {
+    return texts_expand(sim_choose_bytes(&choices));
+}
+
+// Any text, or a word that has a meaning: as it is, in the other case, or a letter longer.
+static hf_span choose_word(const char *const *words, size_t count) {
+    const uint8_t choice = sim_choose_byte(&choices);
+    if (choice >= 192) {
+        return choose_text();
     }
-    while (text.size > 0 && strchr(" \t", text.bytes[text.size - 1]) != NULL) {
-        text.size--;
+    for (const char *letter = words[choice % 64U % count]; *letter != '\0'; letter++) {
+        const bool flipped = choice / 64 == 1 && isalpha((uint8_t)*letter);
+        texts_put((hf_span){&(char){(char)(*letter ^ (flipped ? 0x20 : 0))}, 1});
     }
-    return text;
+    texts_put_string(choice / 64 == 2 ? "s" : "");
+    return texts_finish();
 }
 
-static void append(spec_bytes *out, hf_span text) {
-    spec_bytes_append(out, text.bytes, text.size);
+static hf_span choose_method(void) {
+    static const char *const methods[] = {"GET",     "HEAD",  "POST",  "PUT",    "DELETE",
+                                          "OPTIONS", "TRACE", "PATCH", "CONNECT"};
+    return choose_word(methods, SIM_COUNT(methods));
 }
 
-// RFC 4648, a bit at a time.
-static void append_base64(spec_bytes *out, hf_span text) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t start = 0; start < (text.size + 2) / 3 * 24; start += 6) {
-        unsigned digit = 0;
-        for (size_t bit = start; bit < start + 6; bit++) {
-            const unsigned byte = bit / 8 < text.size ? (uint8_t)text.bytes[bit / 8] : 0;
-            digit = digit * 2 + (byte >> (7 - bit % 8) & 1);
-        }
-        spec_bytes_append(out, start < text.size * 8 ? &digits[digit] : "=", 1);
+// Origins that differ in one respect, and names that start or end alike.
+static hf_span choose_url(void) {
+    static const char *const urls[] = {
+        "http://a.test",
+        "https://a.test",
+        "https://me:word@a.test/b/c?q",
+        "http://u:p@a.test",
+        "http://a.test:443",
+        "https://a.test:444",
+        "https://a.test.",
+        "https://a.test.b",
+        "https://b.a.test",
+        "https://a.tes",
+        "https://u@[::1%251]",
+        "https://[::1%252]",
+        "/next",
+        "ftp://a.test",
+        "",
+    };
+    return choose_word(urls, SIM_COUNT(urls));
+}
+
+// One of a few around 0, 2^8, 2^16, 2^31, 2^32 or 2^63. Those below 0 wrap round.
+static uint64_t choose_number(void) {
+    static const uint64_t centres[] = {0, 1 << 8, 1 << 16, 1ULL << 31, 1ULL << 32, 1ULL << 63};
+    const uint8_t choice = sim_choose_byte(&choices);
+    return centres[choice / 4U % SIM_COUNT(centres)] + (choice + 2U) % 4 - 2ULL;
+}
+
+static void release(void *context) {
+    SIM_REQUIRE("released-once", lent > 0 && context == &lent);
+    lent--;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is hf_producer
+static hf_produced produce(void *context, void *buffer, size_t capacity, size_t *size) {
+    (void)context, (void)buffer, (void)capacity, (void)size;
+    sim_fail("body", "a request that was never sent asked for its body");
+}
+
+static void check_body(const hf_body *body, const wanted_request *wanted) {
+    SIM_REQUIRE("body", body->kind == wanted->kind && body->length == wanted->length);
+    SIM_REQUIRE("body", body->context == wanted->context && !body->submitted);
+    SIM_REQUIRE("body", body->kind != HF_BODY_PRODUCER || body->produce == produce);
+    SIM_REQUIRE("body", body->kind != HF_BODY_MEMORY ||
+                            sim_equal((hf_span){body->bytes, (size_t)body->length}, wanted->bytes));
+}
+
+static void check_holds(const subject *checked) {
+    const hf_request *const request = checked->request;
+    const hf_message *const message = request->message;
+    const wanted_request *const wanted = &checked->wanted;
+    SIM_REQUIRE("method", sim_equal(hf_string(hf_request_method(request)), wanted->method));
+    SIM_REQUIRE("url", urls_equal(message->url, &wanted->url));
+    SIM_REQUIRE("url", hf_request_url(request) == message->url->text &&
+                           hf_request_host(request) == message->url->endpoint.host);
+    SIM_REQUIRE("fields", sim_equal(hf_request_fields(request), wanted->fields));
+    SIM_REQUIRE("fields", sim_equal(hf_buffer_span(&message->trailers), wanted->trailers));
+    SIM_REQUIRE("body", (message->body != NULL) == wanted->has_body);
+    if (message->body != NULL) {
+        check_body(message->body, wanted);
     }
 }
 
-static spec_bytes expected_authorization(const hf_url *url) {
-    spec_bytes value = {0};
-    spec_bytes pair = {0};
-    if (submitted.authorized_by == AUTHORIZED_BY_URL) {
-        append(&pair, url->credentials);
-    } else if (submitted.authorized_by == AUTHORIZED_BY_BASIC) {
-        append(&pair, submitted.user);
-        append(&pair, hf_string(":"));
-        append(&pair, submitted.secret);
-    } else {
-        append(&value, hf_string(submitted.authorized_by == AUTHORIZED_BY_BEARER ? "Bearer " : ""));
-        append(&value, submitted.secret);
+// A server that shares nothing with the model must also read one request in it.
+static void check_well_formed(hf_span head, const wanted_request *wanted, bool to_proxy) {
+    if (wanted->has_body && wanted->length >= 1ULL << 48 && !wanted_is_chunked(wanted)) {
+        return; // It reads no length so long
     }
-    append(&value, hf_string(pair.length > 0 ? "Basic " : ""));
-    append_base64(&value, sim_span(&pair));
-    spec_bytes_free(&pair);
-    return value;
+    sim_request read = {.to_proxy = to_proxy};
+    sim_read_request(&read, head);
+    SIM_REQUIRE("one-request",
+                read.state > SIM_READ_FIELDS && read.line.length == 0 && read.body.length == 0);
+    sim_free_request(&read);
 }
 
-// Requires the lines in order, with Authorization anywhere among them if it is expected.
-static void check_lines(const spec_bytes *read, const lines *expected, const hf_span *credentials) {
-    size_t matched = 0;
-    size_t authorizations = 0;
-    for (hf_span rest = sim_span(read); rest.size > 0;) {
-        const char *const colon = memchr(rest.bytes, ':', rest.size);
-        const char *const end = memchr(rest.bytes, '\r', rest.size);
-        const line got = {{rest.bytes, (size_t)(colon - rest.bytes)},
-                          {colon + 2, (size_t)(end - colon - 2)}};
-        rest = (hf_span){end + 2, rest.size - (size_t)(end + 2 - rest.bytes)};
-        if (sim_is_named(got.name, "Authorization")) {
-            SIM_REQUIRE("credentials", credentials != NULL && sim_equal(got.value, *credentials));
-            authorizations++;
-            continue;
-        }
-        SIM_REQUIRE("fields", matched < expected->count);
-        const line wanted = expected->items[matched++];
-        SIM_REQUIRE("fields", sim_equal(got.name, wanted.name));
-        SIM_REQUIRE("fields", sim_equal(got.value, wanted.value));
+static void check_sends(const subject *checked, uint8_t route) {
+    static const hf_url proxies[] = {{.credentials = {"", 0}}, {.credentials = {"u:\xfb\xff", 4}}};
+    const hf_message *const message = checked->request->message;
+    const wanted_request *const wanted = &checked->wanted;
+    SIM_REQUIRE("idempotent", hf_message_is_idempotent(message) == wanted_is_idempotent(wanted));
+    SIM_REQUIRE("replayable", hf_message_is_replayable(message) == wanted_is_replayable(wanted));
+    SIM_REQUIRE("framing", hf_message_is_chunked(message) == wanted_is_chunked(wanted));
+
+    const hf_url *const proxy = route & 1 ? &proxies[route >> 1 & 1] : NULL;
+    const bool compressed = route & 4;
+    hf_buffer head = {0};
+    const hf_asked asked = hf_write_request_head(message, proxy, compressed, &head);
+    const hf_asked expected = wanted_asked(wanted);
+    SIM_REQUIRE("asked", asked.close == expected.close && asked.upgrade == expected.upgrade);
+    SIM_REQUIRE("head", sim_equal(hf_buffer_span(&head), wanted_head(wanted, proxy, compressed)));
+    if (route & 8) {
+        check_well_formed(hf_buffer_span(&head), wanted, proxy != NULL);
     }
-    SIM_REQUIRE("fields", matched == expected->count);
-    SIM_REQUIRE("credentials", authorizations == (credentials != NULL));
-}
-
-static void check_framing(const sim_request *request) {
-    const hf_span method = submitted.method;
-    SIM_REQUIRE("framing",
-                request->chunked == (submitted.trailers.count > 0 || submitted.unmeasured));
-    SIM_REQUIRE("framing",
-                (request->chunked || request->has_length) ==
-                    (request->chunked || submitted.has_body || sim_is_named(method, "POST") ||
-                     sim_is_named(method, "PUT") || sim_is_named(method, "PATCH")));
-    SIM_REQUIRE("body", sim_equal(sim_span(&request->body), submitted.body));
-}
-
-static void check_request(sim_socket *socket) {
-    const sim_request *const request = &socket->request;
-    SIM_REQUIRE("one-request", in_flight && !arrived);
-    arrived = true;
-    // The url target answers for this reading.
-    hf_url *url = NULL;
-    SIM_REQUIRE("url", hf_url_parse(submitted.url, NULL, &url) == HF_OK);
-    SIM_REQUIRE("method", sim_equal(sim_span(&request->method), submitted.method));
-    SIM_REQUIRE("url", sim_equal(sim_span(&request->target), url->target));
-    SIM_REQUIRE("one-host", sim_equal(sim_span(&request->host),
-                                      submitted.host.size > 0 ? submitted.host : url->authority));
-    spec_bytes value = expected_authorization(url);
-    const hf_span credentials = trimmed(sim_span(&value));
-    const bool authorized = submitted.authorized_by != AUTHORIZED_BY_URL || credentials.size > 0;
-    check_lines(&request->fields, &submitted.fields, authorized ? &credentials : NULL);
-    check_lines(&request->trailers, &submitted.trailers, NULL);
-    check_framing(request);
-    spec_bytes_free(&value);
-    hf_deallocate(url);
-}
-
-static void on_done(void *context, const hf_reply *reply) {
-    (void)context;
-    SIM_REQUIRE("one-request", in_flight && arrived && reply->error == HF_ERROR_NONE);
-    in_flight = arrived = false;
-}
-
-static void flush(void) {
-    sim_memory.to_grant = sim_memory.to_refuse = 0;
-    SIM_REQUIRE("process", hf_client_run(sim.client) == HF_OK && !in_flight);
-}
-
-static void submit(void) {
-    flush();
-    static const uint32_t windows[] = {0, 1, 40};
-    for (size_t index = 0; index < SIM_PEERS; index++) {
-        sim.peers[index].window = windows[choices.left % SIM_COUNT(windows)];
+    if (proxy != NULL) {
+        head.size = 0;
+        hf_write_connect(&message->url->endpoint, proxy, &head);
+        SIM_REQUIRE("head", sim_equal(hf_buffer_span(&head), wanted_connect(wanted, proxy)));
     }
-    const hf_status status =
-        hf_submit(sim.client, current->request, &HF_CALL_OPTIONS(.on_done = on_done), NULL);
-    SIM_REQUIRE("status", status == HF_OK || (status == HF_BODY_USED && current->model.produced));
-    submitted = current->model;
-    in_flight = status == HF_OK;
-    produced = 0;
+    hf_buffer_free(&head);
 }
 
-// Returns whether it was accepted. What is sound may be refused only for lack of memory.
-static bool accepted(hf_status status, bool sound, bool unsound) {
-    SIM_REQUIRE("refuses-the-unsound", status != HF_OK || !unsound);
-    SIM_REQUIRE("accepts-the-sound", status == HF_OK || !sound ||
-                                         (status == HF_NO_RESOURCES && sim_memory.refusals > 0));
-    return status == HF_OK;
+// Runs `call` until it has its memory. It must give `verdict`, and leave the request as `after`.
+#define CHANGE(call, verdict, after)                                                               \
+    do {                                                                                           \
+        const hf_status expected = (verdict);                                                      \
+        shortage memory = shortage_start(short_of_memory && expected == HF_OK);                    \
+        while (must_repeat(&memory, (call), expected, &(after))) {                                 \
+        }                                                                                          \
+    } while (false)
+
+static bool must_repeat(shortage *memory, hf_status status, hf_status expected,
+                        const wanted_request *after) {
+    const bool again = shortage_again(memory, status == HF_NO_RESOURCES);
+    SIM_REQUIRE("status", again || status == expected);
+    if (status == HF_OK) {
+        current->wanted = *after;
+    }
+    check_holds(current);
+    return again;
 }
 
 static void set_method(void) {
-    const hf_span method = sim_choose_bytes(&choices);
-    const bool unsound = !sim_is_token(method) || sim_is_named(method, "CONNECT");
-    const bool sound = !unsound && method.size < 32 && !sim_is_named(method, "HEAD");
-    if (accepted(hf_request_set_method(current->request, method), sound, unsound)) {
-        current->model.method = method;
-    }
-}
-
-// CR, LF, NUL, or a backslash that no slash, "?" or "#" parts from the host.
-static bool is_unsound_url(hf_span url) {
-    bool in_host = false;
-    bool past_host = false;
-    bool past_scheme = false;
-    for (size_t index = 0; index < url.size; index++) {
-        const char byte = url.bytes[index];
-        if (byte == '\r' || byte == '\n' || byte == '\0' || (byte == '\\' && !past_host)) {
-            return true;
-        }
-        past_host = past_host || (in_host && strchr("/?#", byte) != NULL);
-        in_host = in_host || (past_scheme && byte != '/' && byte != '\t');
-        past_scheme = past_scheme || byte == ':';
-    }
-    return false;
+    wanted_request after = current->wanted;
+    const hf_span method = choose_method();
+    CHANGE(hf_request_set_method(current->request, method), wanted_set_method(&after, method),
+           after);
 }
 
 static void set_url(void) {
-    static const char *const urls[] = {"https://[::1]:443/?a b#c",
-                                       "http:///u:p%20@b.test:81/%7e\\..\t/x?[|]"};
-    const bool known = sim_choose_byte(&choices) % 2;
-    const hf_span url = known ? hf_string(SIM_CHOOSE(&choices, urls)) : sim_choose_bytes(&choices);
-    if (accepted(hf_request_set_url(current->request, url), known, is_unsound_url(url))) {
-        current->model.url = url;
-    }
+    wanted_request after = current->wanted;
+    const hf_span url = choose_url();
+    CHANGE(hf_request_set_url(current->request, url), urls_read(url, NULL, &after.url), after);
 }
 
 static void add_line(bool trailer) {
-    model *const modelled = &current->model;
-    lines *const list = trailer ? &modelled->trailers : &modelled->fields;
-    const hf_span name = sim_choose_bytes(&choices);
-    const hf_span value = sim_choose_bytes(&choices);
-    const bool host = sim_is_named(name, "Host");
-    const bool credentials = sim_is_named(name, "Authorization");
-    if (list->count == MOST_LINES || (trailer && credentials)) {
-        return;
-    }
-    const bool unsound = !sim_is_token(name) || sim_has_control(value) || (trailer && host) ||
-                         sim_is_named(name, "Content-Length") ||
-                         sim_is_named(name, "Transfer-Encoding");
-    const hf_status status =
-        (trailer ? hf_request_add_trailer : hf_request_add_field)(current->request, name, value);
-    if (!accepted(status, !unsound && !host, unsound)) {
-        return;
-    }
-    if (host) {
-        modelled->host = trimmed(value);
-    } else if (credentials) {
-        modelled->authorized_by = AUTHORIZED_BY_FIELD;
-        modelled->secret = value;
-    } else {
-        list->items[list->count++] = (line){name, trimmed(value)};
-    }
+    static const char *const names[] = {
+        "Accept",
+        "Accept-Encoding",
+        "Accept-Language",
+        "Authorization",
+        "Connection",
+        "Content-Digest",
+        "Content-Disposition",
+        "Content-Encoding",
+        "Content-Language",
+        "Content-Length",
+        "Content-Location",
+        "Content-MD5",
+        "Content-Range",
+        "Content-Type",
+        "Cookie",
+        "Digest",
+        "Expect",
+        "Host",
+        "If-Range",
+        "Last-Modified",
+        "Proxy-Authorization",
+        "Range",
+        "Repr-Digest",
+        "Trailer",
+        "Transfer-Encoding",
+        "Upgrade",
+        "User-Agent",
+    };
+    wanted_request after = current->wanted;
+    const hf_span name = choose_word(names, SIM_COUNT(names));
+    const hf_span value = choose_text();
+    CHANGE((trailer ? hf_request_add_trailer : hf_request_add_field)(current->request, name, value),
+           wanted_add_line(&after, trailer, name, value), after);
 }
 
 static void add_field(void) {
@@ -253,117 +232,215 @@ static void add_trailer(void) {
     add_line(true);
 }
 
-static void set_credentials(void) {
-    const bool basic = sim_choose_byte(&choices) % 2;
-    const hf_span user = basic ? sim_choose_bytes(&choices) : hf_string("");
-    const hf_span secret = sim_choose_bytes(&choices);
-    const bool unsound = sim_has_control(user) || sim_has_control(secret) ||
-                         memchr(user.bytes, ':', user.size) != NULL;
-    const bool sound = !unsound && sim_is_visible(secret) && (!basic || sim_is_visible(user));
-    if (accepted(basic ? hf_request_set_basic(current->request, user, secret)
-                       : hf_request_set_bearer(current->request, secret),
-                 sound, unsound)) {
-        current->model.authorized_by = basic ? AUTHORIZED_BY_BASIC : AUTHORIZED_BY_BEARER;
-        current->model.user = user;
-        current->model.secret = secret;
-    }
+static void set_basic(void) {
+    wanted_request after = current->wanted;
+    const hf_span user = choose_text();
+    const hf_span password = choose_text();
+    CHANGE(hf_request_set_basic(current->request, user, password),
+           wanted_set_basic(&after, user, password), after);
 }
 
-static void release(void *context) {
-    (void)context;
-    SIM_REQUIRE("released-once", lent > 0);
-    lent--;
+static void set_bearer(void) {
+    wanted_request after = current->wanted;
+    const hf_span token = choose_text();
+    CHANGE(hf_request_set_bearer(current->request, token), wanted_set_bearer(&after, token), after);
 }
 
-static hf_produced produce(void *context, void *buffer, size_t capacity, size_t *size) {
-    SIM_REQUIRE("body", submitted.produced && context == submitted.body.bytes);
-    *size = (size_t)hf_least(hf_least(1 + produced * 4, capacity), submitted.body.size - produced);
-    memcpy(buffer, submitted.body.bytes + produced, *size);
-    produced += *size;
-    return *size > 0 ? HF_PRODUCED_DATA : HF_PRODUCED_END;
+// It has no name, and is sparse, so any size is free.
+static int scratch_file(void) {
+    static int file = -1;
+    file = file >= 0 ? file : memfd_create("body", 0);
+    return file;
 }
 
-// The source is freed at once, as a caller may free it.
-static hf_status copy_body(hf_span bytes) {
-    spec_bytes source = {0};
-    append(&source, bytes);
-    const hf_status status = hf_request_copy_body(current->request, sim_span(&source));
-    spec_bytes_free(&source);
-    return status;
+static int lowest_free_descriptor(void) {
+    const int lowest = dup(scratch_file());
+    SIM_REQUIRE("simulation", lowest >= 0 && close(lowest) == 0);
+    return lowest;
 }
 
-static void set_body(void) {
-    static const size_t long_sizes[] = {0xFFFE, 0xFFFF, 0x10000, 0x1FFFE};
+static wanted_request with_body(hf_body_kind kind, uint64_t length, void *context) {
+    free_descriptor = free_descriptor >= 0 ? free_descriptor : lowest_free_descriptor();
+    wanted_request after = current->wanted;
+    after.has_body = true;
+    after.kind = kind;
+    after.length = length;
+    after.context = context;
+    return after;
+}
+
+static void copy_body(void) {
+    const hf_span bytes = choose_text();
+    wanted_request after = with_body(HF_BODY_MEMORY, bytes.size, NULL);
+    after.bytes = bytes;
+    CHANGE(hf_request_copy_body(current->request, bytes), HF_OK, after);
+    SIM_REQUIRE("body", bytes.size == 0 || current->request->message->body->bytes != bytes.bytes);
+    // The size must be refused before it wraps round, and so before any byte is read.
+    SIM_REQUIRE("status",
+                hf_request_copy_body(current->request, (hf_span){"", SIZE_MAX - bytes.size}) ==
+                    HF_NO_RESOURCES);
+}
+
+static void lend_body(void) {
+    const hf_span bytes = choose_text();
+    wanted_request after = with_body(HF_BODY_MEMORY, bytes.size, &lent);
+    after.bytes = bytes;
+    CHANGE(hf_request_lend_body(current->request, bytes, release, &lent), HF_OK, after);
+    lent++;
+}
+
+static void set_producer(void) {
+    const uint64_t length = choose_number();
+    hf_producer *const producer = sim_choose_byte(&choices) % 8 != 7 ? produce : NULL;
+    const bool valid = producer != NULL && (length >> 63 == 0 || length == HF_NO_LENGTH);
+    const wanted_request after = with_body(HF_BODY_PRODUCER, length, &lent);
+    CHANGE(hf_request_set_producer(current->request, length, producer, release, &lent),
+           valid ? HF_OK : HF_BAD_OPTION, after);
+    lent += valid;
+}
+
+static void set_body_file(void) {
+    static const struct {
+        const char *path;
+        int cause;
+    } unfit[] = {
+        {"", ENOENT}, {"/", EISDIR}, {"/dev/null", ESPIPE}, {"/proc/self/cmdline", ESPIPE}};
     const uint8_t choice = sim_choose_byte(&choices);
-    const sim_body kind = (sim_body)(SIM_BODY_COPIED + choice % SIM_BODY_STREAMED);
-    const size_t long_size = long_sizes[choice % SIM_COUNT(long_sizes)];
-    const hf_span bytes = choice < 236 ? sim_choose_bytes(&choices)
-                                       : (hf_span){sim_pattern(choice, 0, long_size), long_size};
+    const wanted_request after = with_body(HF_BODY_FILE, choose_number() % (1ULL << 33), NULL);
+    if (choice % 2 == 1) {
+        const size_t which = choice / 2U % SIM_COUNT(unfit);
+        errno = 0;
+        const hf_status status = hf_request_set_body_file(current->request, unfit[which].path);
+        SIM_REQUIRE("status", status == HF_BAD_BODY_FILE && errno == unfit[which].cause);
+        return;
+    }
+    char path[sizeof "/proc/self/fd/-2147483648"];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", scratch_file());
+    SIM_REQUIRE("simulation", ftruncate(scratch_file(), (off_t)after.length) == 0);
+    CHANGE(hf_request_set_body_file(current->request, path), HF_OK, after);
+    const int file = current->request->message->body->file;
+    SIM_REQUIRE("body", fcntl(file, F_GETFD) == FD_CLOEXEC);
+    SIM_REQUIRE("body",
+                (fcntl(file, F_GETFL) & (O_ACCMODE | O_NONBLOCK)) == (O_RDONLY | O_NONBLOCK));
+    SIM_REQUIRE("body", lseek(file, 0, SEEK_END) == (off_t)after.length);
+}
+
+// It lasts until the next.
+static hf_section choose_head(void) {
+    static const char *const names[] = {"Location", "Content-Location"};
+    static hf_field fields[3];
+    hf_span parts[2 * SIM_COUNT(fields)];
+    const size_t count = (sim_choose_byte(&choices) + 1U) % (SIM_COUNT(fields) + 1);
+    for (size_t index = 0; index < count; index++) {
+        parts[2 * index] = choose_word(names, SIM_COUNT(names));
+        parts[2 * index + 1] = choose_url();
+    }
+    uint32_t size = 0;
+    for (size_t index = 0; index < 2 * count; index++) {
+        hf_range *const range = index % 2 == 0 ? &fields[index / 2].name : &fields[index / 2].value;
+        *range = (hf_range){size, (uint32_t)parts[index].size};
+        size += range->length;
+        texts_put(parts[index]);
+    }
+    texts_put_string("\n");
+    return (hf_section){texts_finish().bytes, fields, size, (uint32_t)count};
+}
+
+static void redirect(void) {
+    static const uint16_t statuses[] = {301, 302, 303, 307, 308};
+    hf_reply reply = {.status = SIM_CHOOSE(&choices, statuses)};
+    reply.head = choose_head();
+    hf_call_options options = {.allow_downgrade = sim_choose_byte(&choices) % 2};
+    options.max_redirects = (uint32_t)choose_number() + 1;
+    reply.redirects = (uint32_t)choose_number();
+    wanted_request after = current->wanted;
+    const hf_unfollowed expected = wanted_follow(&after, &reply, &options);
+
+    hf_message *const message = current->request->message;
+    hf_message *next = NULL;
+    hf_unfollowed unfollowed = HF_UNFOLLOWED_STOPPED;
     hf_status status = HF_OK;
-    if (kind == SIM_BODY_COPIED) {
-        status = copy_body(bytes);
-    } else if (kind == SIM_BODY_FILE) {
-        status = sim_set_body_file(current->request, bytes);
-    } else {
-        const uint64_t length = kind == SIM_BODY_STREAMED ? HF_NO_LENGTH : bytes.size;
-        status = kind == SIM_BODY_LENT
-                     ? hf_request_lend_body(current->request, bytes, release, NULL)
-                     : hf_request_set_producer(current->request, length, produce, release,
-                                               (void *)bytes.bytes);
-        lent += status == HF_OK;
+    shortage memory = shortage_start(short_of_memory && expected == HF_UNFOLLOWED_NONE);
+    do {
+        status = hf_plan_redirect(message, &reply, &options, &unfollowed, &next);
+        check_holds(current);
+    } while (shortage_again(&memory, status == HF_NO_RESOURCES));
+    SIM_REQUIRE("redirect", status == HF_OK && unfollowed == expected);
+    SIM_REQUIRE("redirect", (next != NULL) == (expected == HF_UNFOLLOWED_NONE));
+    if (next != NULL) {
+        hf_message_release(message);
+        current->request->message = next;
+        current->wanted = after;
+        check_holds(current);
     }
-    if (accepted(status, true, false)) {
-        current->model.body = bytes;
-        current->model.has_body = true;
-        current->model.produced = kind >= SIM_BODY_PRODUCED;
-        current->model.unmeasured = kind == SIM_BODY_STREAMED;
+}
+
+static void make_request(hf_span method, hf_span url) {
+    subject made = {0};
+    hf_status expected = wanted_set_method(&made.wanted, method);
+    expected = expected == HF_OK ? urls_read(url, NULL, &made.wanted.url) : expected;
+    hf_status status = HF_OK;
+    shortage memory = shortage_start(short_of_memory && expected == HF_OK);
+    do {
+        status = hf_request_new(&made.request, method, url);
+    } while (shortage_again(&memory, status == HF_NO_RESOURCES));
+    SIM_REQUIRE("status", status == expected && (status == HF_OK) == (made.request != NULL));
+    if (status == HF_OK) {
+        hf_request_free(current->request);
+        *current = made;
     }
+}
+
+static void start_anew(void) {
+    const hf_span method = choose_method();
+    make_request(method, choose_url());
 }
 
 static void clone_current(void) {
     subject *const other = &SIM_CHOOSE(&choices, subjects);
-    hf_request *made = NULL;
-    if (accepted(hf_request_clone(&made, current->request), true, false)) {
-        hf_request_free(other->request);
-        *other = (subject){made, current->model};
-    }
+    subject made = {NULL, current->wanted};
+    hf_status status = HF_OK;
+    shortage memory = shortage_start(short_of_memory);
+    do {
+        status = hf_request_clone(&made.request, current->request);
+    } while (shortage_again(&memory, status == HF_NO_RESOURCES));
+    SIM_REQUIRE("status", status == HF_OK);
+    hf_request_free(other->request);
+    *other = made;
+    current = other;
 }
 
-static void switch_subject(void) {
-    subject *const other = &SIM_CHOOSE(&choices, subjects);
-    current = other->request != NULL ? other : current;
-}
-
-static void fail_allocation(void) {
-    sim_memory.to_grant = sim_choose_byte(&choices) % 8;
-    sim_memory.to_refuse = 1;
+static void send_current(void) {
+    check_sends(current, sim_choose_byte(&choices));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static void (*const steps[])(void) = {
-        add_field, add_trailer,   set_method,     set_url, set_credentials,
-        set_body,  clone_current, switch_subject, submit,  fail_allocation,
+        add_field, add_trailer,  set_method,    set_url,  set_basic,  set_bearer,    copy_body,
+        lend_body, set_producer, set_body_file, redirect, start_anew, clone_current, send_current,
     };
+    texts_start(data, size);
     choices = (sim_choices){data, size};
-    sim_memory.refusals = 0;
-    SIM_REQUIRE("status", sim_start(NULL, 0) == HF_OK);
-    sim.hooks.on_request = check_request;
+    free_descriptor = -1;
+    short_of_memory = false;
     current = &subjects[0];
-    current->model = (model){.method = hf_string("GET"), .url = hf_string("http://a.test/")};
-    SIM_REQUIRE("status", hf_request_new(&current->request, current->model.method,
-                                         current->model.url) == HF_OK);
+    make_request(hf_string("GET"), hf_string("http://a.test"));
     while (choices.left > 0) {
-        SIM_CHOOSE(&choices, steps)();
+        const uint8_t step = sim_choose_byte(&choices);
+        short_of_memory = step >= 192;
+        steps[step % 64U % SIM_COUNT(steps)]();
     }
     for (current = subjects; current < subjects + SIM_COUNT(subjects); current++) {
         if (current->request != NULL) {
-            submit();
-            hf_request_free(current->request);
-            current->request = NULL;
+            check_holds(current);
+            check_sends(current, (uint8_t)size);
+            SIM_REQUIRE("released-once",
+                        lent > 0 || !current->wanted.has_body || current->wanted.context == NULL);
         }
+        hf_request_free(current->request);
+        current->request = NULL;
     }
-    flush();
-    sim_stop();
     SIM_REQUIRE("leak", lent == 0 && sim_memory.live == 0);
+    SIM_REQUIRE("leak", free_descriptor < 0 || free_descriptor == lowest_free_descriptor());
     return 0;
 }
