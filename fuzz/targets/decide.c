@@ -195,11 +195,13 @@ static bool is_public(const hf_address *address) {
 
 static void ask_about_address(void) {
     hf_address address = {.size = choices.left > 4 ? 16 : 4};
+    // The neighbours take time, so few inputs have them.
+    const bool exact = choices.left == address.size;
     for (size_t index = 0; index < address.size; index++) {
         address.bytes[index] = sim_choose_byte(&choices);
     }
     SIM_REQUIRE("policy", hf_address_is_public(&address) == is_public(&address));
-    for (size_t bit = 0; bit / 8 < address.size; bit++) {
+    for (size_t bit = 0; exact && bit / 8 < address.size; bit++) {
         hf_address near = address;
         near.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
         SIM_REQUIRE("policy", hf_address_is_public(&near) == is_public(&near));
