@@ -12,9 +12,9 @@ typedef struct {
     unsigned unreported;
 
     // Reads the stream and then EOF into an empty transcript, with one message for each response
-    // that is awaited, as spec_model_run does. It goes on after a response that forbids reuse. A
-    // refusal's rule and offset are the parser's own error text and position. Limits may be
-    // ignored.
+    // that is awaited, as spec_model_run does. What follows a response that forbids reuse is
+    // given to the parser too. A refusal's rule and offset are the parser's own error text and
+    // position. Limits may be ignored.
     void (*run)(const spec_input *input, spec_transcript *transcript);
 } fuzz_adapter;
 

@@ -60,6 +60,75 @@ uint64_t fuzz_line_start(const fuzz_dispute *dispute, uint64_t offset) {
     return offset;
 }
 
+uint64_t fuzz_section_end(const fuzz_dispute *dispute, uint64_t offset) {
+    const uint64_t found = fuzz_find_text(dispute, offset, "\r\n\r\n");
+    return found + (found < dispute->input->length ? 4 : 1);
+}
+
+uint64_t fuzz_next_size_line(const fuzz_dispute *dispute, uint64_t line) {
+    const uint64_t size = fuzz_number_at(dispute, line, 16);
+    return size > 0 && size < dispute->input->length && line < dispute->input->length
+               ? fuzz_find_text(dispute, line, "\r\n") + 2 + size + 2
+               : UINT64_MAX;
+}
+
+bool fuzz_is_size_line(const fuzz_dispute *dispute, uint64_t line) {
+    uint64_t next = fuzz_section_end(dispute, dispute->ours->start);
+    while (next < line) {
+        next = fuzz_next_size_line(dispute, next);
+    }
+    return next == line;
+}
+
+// Each moves past what it names, or returns false at the byte that does not fit.
+
+static bool take_byte(const fuzz_dispute *dispute, uint64_t *offset, int byte) {
+    const bool found = fuzz_byte_at(dispute, *offset) == byte;
+    *offset += found;
+    return found;
+}
+
+static bool take_token(const fuzz_dispute *dispute, uint64_t *offset) {
+    const uint64_t start = *offset;
+    while (isalnum(fuzz_byte_at(dispute, *offset)) ||
+           fuzz_byte_among(dispute, *offset, "!#$%&'*+-.^_`|~")) {
+        ++*offset;
+    }
+    return *offset > start;
+}
+
+static bool take_value(const fuzz_dispute *dispute, uint64_t *offset) {
+    if (!take_byte(dispute, offset, '"')) {
+        return take_token(dispute, offset);
+    }
+    for (; !take_byte(dispute, offset, '"'); ++*offset) {
+        take_byte(dispute, offset, '\\');
+        const int byte = fuzz_byte_at(dispute, *offset);
+        if (byte == EOF || (iscntrl(byte) && byte != '\t')) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_padded(const fuzz_dispute *dispute, uint64_t *offset, int byte) {
+    *offset = fuzz_skip(dispute, *offset, FUZZ_BLANKS);
+    const bool found = take_byte(dispute, offset, byte);
+    *offset = fuzz_skip(dispute, *offset, FUZZ_BLANKS);
+    return found;
+}
+
+uint64_t fuzz_size_line_fault(const fuzz_dispute *dispute, uint64_t line) {
+    uint64_t offset = fuzz_skip(dispute, line, FUZZ_HEX_DIGITS);
+    bool fits = offset > line;
+    while (fits && take_padded(dispute, &offset, ';')) {
+        fits = take_token(dispute, &offset) &&
+               (!take_padded(dispute, &offset, '=') || take_value(dispute, &offset));
+    }
+    fits = fits && take_byte(dispute, &offset, '\r') && take_byte(dispute, &offset, '\n');
+    return fits || offset == dispute->input->length ? UINT64_MAX : offset;
+}
+
 bool fuzz_bytes_are(const spec_bytes *bytes, const char *text) {
     return bytes->length == strlen(text) &&
            strncasecmp((const char *)bytes->data, text, bytes->length) == 0;
@@ -80,8 +149,8 @@ bool fuzz_announces_body(const spec_message *message) {
 
 bool fuzz_we_end_at_blank_line(const fuzz_dispute *dispute) {
     const spec_message *const ours = dispute->ours;
-    return ours->verdict == SPEC_OK &&
-           ours->end == fuzz_find_text(dispute, ours->start, "\r\n\r\n") + 4;
+    return ours->verdict == SPEC_OK && ours->body.length == 0 &&
+           ours->end == fuzz_section_end(dispute, ours->start);
 }
 
 // Takes the member that starts at `*position`, and moves past the comma or the end after it.

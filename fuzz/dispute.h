@@ -6,6 +6,7 @@
 #include "fuzz/ledger.h"
 
 #define FUZZ_BLANKS " \t"
+#define FUZZ_HEX_DIGITS "0123456789abcdefABCDEF"
 
 // Outside the stream, where an offset may wrap round to, every byte is EOF.
 int fuzz_byte_at(const fuzz_dispute *dispute, uint64_t offset);
@@ -25,6 +26,19 @@ uint64_t fuzz_number_at(const fuzz_dispute *dispute, uint64_t offset, unsigned b
 
 // The offset of the line that holds `offset`.
 uint64_t fuzz_line_start(const fuzz_dispute *dispute, uint64_t offset);
+
+// The offset just past the first blank line after `offset`; or one past the stream's end.
+uint64_t fuzz_section_end(const fuzz_dispute *dispute, uint64_t offset);
+
+// The size line after the one at `line`; or UINT64_MAX after the last, or past the stream's end.
+uint64_t fuzz_next_size_line(const fuzz_dispute *dispute, uint64_t line);
+
+// Whether the response's chunks, followed from its head, lead to a size line at `line`.
+bool fuzz_is_size_line(const fuzz_dispute *dispute, uint64_t line);
+
+// The first byte of the size line at `line` that the grammar refuses; or UINT64_MAX if none has
+// come.
+uint64_t fuzz_size_line_fault(const fuzz_dispute *dispute, uint64_t line);
 
 // Ignores ASCII case.
 bool fuzz_bytes_are(const spec_bytes *bytes, const char *text);

@@ -15,7 +15,8 @@ bool fuzz_has_code_below_100(const fuzz_dispute *dispute) {
 
 bool fuzz_refused_at_control(const fuzz_dispute *dispute) {
     return iscntrl(fuzz_byte_at(dispute, dispute->ours->offset)) &&
-           !fuzz_byte_among(dispute, dispute->ours->offset, "\t\r\n");
+           !fuzz_byte_among(dispute, dispute->ours->offset, "\t\r\n") &&
+           dispute->ours->offset < fuzz_find_text(dispute, dispute->ours->start, "\r\n");
 }
 
 bool fuzz_declares_over_63_bits(const fuzz_dispute *dispute) {
@@ -83,11 +84,22 @@ bool fuzz_switches_to_nothing(const fuzz_dispute *dispute) {
 }
 
 bool fuzz_has_chunk_over_31_bits(const fuzz_dispute *dispute) {
-    return fuzz_number_at(dispute, fuzz_line_start(dispute, dispute->ours->offset), 16) > INT32_MAX;
+    const uint64_t line = fuzz_line_start(dispute, dispute->ours->offset);
+    return fuzz_is_size_line(dispute, line) && fuzz_number_at(dispute, line, 16) > INT32_MAX;
+}
+
+// Whether the refused byte has come, and is the first past the limit of what lies from `start` to
+// `end`.
+static bool is_first_past(const fuzz_dispute *dispute, uint64_t start, uint64_t end,
+                          uint64_t limit) {
+    const uint64_t refused = dispute->ours->offset;
+    return refused == start + limit && refused < end && refused < dispute->input->length;
 }
 
 bool fuzz_passes_head_limit(const fuzz_dispute *dispute) {
-    return dispute->ours->offset - dispute->ours->start == dispute->input->limits.head_bytes;
+    const uint64_t start = dispute->ours->start;
+    return is_first_past(dispute, start, fuzz_section_end(dispute, start),
+                         dispute->input->limits.head_bytes);
 }
 
 bool fuzz_passes_field_limit(const fuzz_dispute *dispute) {
@@ -103,24 +115,33 @@ bool fuzz_passes_interim_limit(const fuzz_dispute *dispute) {
            status / 100 == 1 && status != 101;
 }
 
-static uint64_t refused_column(const fuzz_dispute *dispute) {
-    return dispute->ours->offset - fuzz_line_start(dispute, dispute->ours->offset);
-}
-
 bool fuzz_passes_chunk_line_limit(const fuzz_dispute *dispute) {
-    return refused_column(dispute) == dispute->input->limits.chunk_line_bytes;
+    const uint64_t line = fuzz_line_start(dispute, dispute->ours->offset);
+    return fuzz_is_size_line(dispute, line) &&
+           is_first_past(dispute, line, UINT64_MAX, dispute->input->limits.chunk_line_bytes);
 }
 
-// A necessary condition only: the exact count is the model's job.
+// Overhead is all of a size line but its first 16 digits and its CRLF. Data earns as much again.
 bool fuzz_could_pass_overhead_limit(const fuzz_dispute *dispute) {
-    const uint64_t body_start = fuzz_find_text(dispute, dispute->ours->start, "\r\n\r\n") + 4;
-    return dispute->ours->offset >= body_start + 2 * dispute->ours->body.length +
-                                        dispute->input->limits.chunk_overhead_bytes;
+    uint64_t allowed = dispute->input->limits.chunk_overhead_bytes;
+    for (uint64_t line = fuzz_section_end(dispute, dispute->ours->start);
+         line <= dispute->ours->offset; line = fuzz_next_size_line(dispute, line)) {
+        const uint64_t digits = fuzz_skip(dispute, line, FUZZ_HEX_DIGITS) - line;
+        const uint64_t start = line + (digits < 16 ? digits : 16);
+        const uint64_t end = fuzz_find_text(dispute, line, "\r");
+        if (end - start > allowed) {
+            return is_first_past(dispute, start, end, allowed);
+        }
+        allowed = allowed - (end - start) + fuzz_number_at(dispute, line, 16);
+    }
+    return false;
 }
 
 bool fuzz_passes_trailer_limit(const fuzz_dispute *dispute) {
-    const uint64_t trailers = dispute->ours->offset - dispute->input->limits.trailer_bytes;
+    const uint64_t limit = dispute->input->limits.trailer_bytes;
+    const uint64_t trailers = dispute->ours->offset - limit;
     const uint64_t last_chunk = fuzz_line_start(dispute, trailers - 1);
-    return fuzz_byte_at(dispute, trailers - 1) == '\n' &&
-           fuzz_byte_at(dispute, last_chunk) == '0' && fuzz_number_at(dispute, last_chunk, 16) == 0;
+    return fuzz_byte_at(dispute, trailers - 1) == '\n' && fuzz_is_size_line(dispute, last_chunk) &&
+           fuzz_number_at(dispute, last_chunk, 16) == 0 &&
+           is_first_past(dispute, trailers, fuzz_section_end(dispute, last_chunk), limit);
 }

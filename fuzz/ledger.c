@@ -104,6 +104,7 @@ spec_difference fuzz_unlisted_difference(const fuzz_ledger *ledger, const spec_i
         const bool interim = spec_message_is_interim(dispute.ours);
         dispute.interim_count = interim ? dispute.interim_count + 1 : 0;
         dispute.interim_forbids_reuse = interim && !dispute.ours->keep_alive;
+        dispute.peer_has_closed = !dispute.theirs->keep_alive;
         answered += !interim;
     }
     const unsigned aspects = ours->count == theirs->count ? SPEC_SAME : SPEC_ASPECT_MESSAGE_COUNT;

@@ -21,6 +21,7 @@ typedef struct {
     spec_request request;
     size_t interim_count;       // interim responses to this request so far
     bool interim_forbids_reuse; // in our reading of the latest of them
+    bool peer_has_closed;       // it would not reuse the connection after the last response
 } fuzz_dispute;
 
 typedef struct {

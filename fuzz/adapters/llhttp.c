@@ -65,7 +65,7 @@ static bool read_response(void *state, const spec_input *input, spec_request req
         left == 0 ? HPE_OK : llhttp_execute(parser, stream + message->start, left);
     if (error == HPE_OK) {
         llhttp_finish(parser); // calls on_complete if EOF ends the body
-        llhttp_reset(parser);  // that may have been an interim response
+        llhttp_reset(parser);  // or it would complete that response again
         message->end = input->length;
         return message->verdict == SPEC_OK;
     }
@@ -81,13 +81,20 @@ static bool read_response(void *state, const spec_input *input, spec_request req
         message->keep_alive = false;
         return false;
     }
-    if (!message->keep_alive) {
-        llhttp_reset(parser); // or it would refuse whatever follows
-    }
     return true;
 }
 
-static void run(const spec_input *input, spec_transcript *transcript) {
+static bool read_and_reconnect(void *state, const spec_input *input, spec_request request,
+                               spec_message *message) {
+    const bool goes_on = read_response(state, input, request, message);
+    if (goes_on && !message->keep_alive) {
+        llhttp_reset(state);
+    }
+    return goes_on;
+}
+
+static void run_with(fuzz_response_reader *reader, const spec_input *input,
+                     spec_transcript *transcript) {
     static const llhttp_settings_t settings = {
         .on_status = on_reason,
         .on_header_field = on_name,
@@ -100,8 +107,22 @@ static void run(const spec_input *input, spec_transcript *transcript) {
     llhttp_t parser;
     llhttp_init(&parser, HTTP_RESPONSE, &settings);
     parser.data = &current;
-    fuzz_read_responses(input, transcript, read_response, &parser);
+    fuzz_read_responses(input, transcript, reader, &parser);
 }
+
+static void run(const spec_input *input, spec_transcript *transcript) {
+    run_with(read_response, input, transcript);
+}
+
+static void run_reconnecting(const spec_input *input, spec_transcript *transcript) {
+    run_with(read_and_reconnect, input, transcript);
+}
+
+const fuzz_adapter fuzz_llhttp_reconnecting_adapter = {
+    .name = "llhttp",
+    .unreported = SPEC_ASPECT_FRAMING | SPEC_ASPECT_NO_RESPONSE,
+    .run = run_reconnecting,
+};
 
 const fuzz_adapter fuzz_llhttp_adapter = {
     .name = "llhttp",

@@ -35,8 +35,7 @@ static bool starts_like_coding(const spec_bytes *name) {
 static bool they_read_until_close(const fuzz_dispute *dispute) {
     const spec_message *const theirs = dispute->theirs;
     return theirs->verdict == SPEC_OK && theirs->end == dispute->input->length &&
-           theirs->end - theirs->body.length ==
-               fuzz_find_text(dispute, theirs->start, "\r\n\r\n") + 4;
+           theirs->end - theirs->body.length == fuzz_section_end(dispute, theirs->start);
 }
 
 static bool bodyless_has_longer_name(const fuzz_dispute *dispute) {
@@ -52,12 +51,34 @@ static bool bodyless_has_longer_name(const fuzz_dispute *dispute) {
     return false;
 }
 
+// Whether our body is the data of the chunks, and we end where they do.
+static bool we_read_chunks(const fuzz_dispute *dispute) {
+    const spec_message *const ours = dispute->ours;
+    const uint64_t length = dispute->input->length;
+    uint64_t matched = 0;
+    uint64_t end = UINT64_MAX;
+    for (uint64_t line = fuzz_section_end(dispute, ours->start); line < length;
+         line = fuzz_next_size_line(dispute, line)) {
+        const uint64_t size = fuzz_number_at(dispute, line, 16);
+        const uint64_t data = fuzz_find_text(dispute, line, "\r\n") + 2;
+        for (uint64_t index = 0; index < size && data + index < length; index++, matched++) {
+            if (matched == ours->body.length ||
+                ours->body.data[matched] != fuzz_byte_at(dispute, data + index)) {
+                return false;
+            }
+        }
+        end = size == 0 ? fuzz_section_end(dispute, line) : end;
+    }
+    return ours->framing == SPEC_FRAMING_CHUNKED && matched == ours->body.length &&
+           (ours->verdict == SPEC_OK ? ours->end == end : end > length);
+}
+
 static bool longer_name_follows_chunked(const fuzz_dispute *dispute) {
     const spec_fields *const fields = &dispute->theirs->fields;
     bool chunked = false;
     for (size_t index = 0; index < fields->count; index++) {
         if (chunked && starts_like_coding(&fields->items[index].name)) {
-            return dispute->ours->framing == SPEC_FRAMING_CHUNKED && they_read_until_close(dispute);
+            return we_read_chunks(dispute) && they_read_until_close(dispute);
         }
         chunked |= fuzz_bytes_are(&fields->items[index].name, "transfer-encoding");
     }

@@ -19,27 +19,21 @@ static bool has_other_major_version(const fuzz_dispute *dispute) {
     return fuzz_byte_among(dispute, dispute->ours->start + strlen("HTTP/"), "023456789");
 }
 
-// Inside quotes, the bytes that the next two tests look for are legal.
-static bool refused_in_quotes(const fuzz_dispute *dispute) {
-    const uint64_t refused = dispute->ours->offset;
-    bool quoted = false;
-    for (uint64_t offset = fuzz_line_start(dispute, refused); offset < refused; offset++) {
-        const int byte = fuzz_byte_at(dispute, offset);
-        quoted ^= byte == '"';
-        offset += quoted && byte == '\\';
-    }
-    return quoted;
+static bool refused_at_first_fault(const fuzz_dispute *dispute) {
+    const uint64_t line = fuzz_line_start(dispute, dispute->ours->offset);
+    return fuzz_is_size_line(dispute, line) &&
+           fuzz_size_line_fault(dispute, line) == dispute->ours->offset;
 }
 
 static bool has_empty_extension_part(const fuzz_dispute *dispute) {
     const uint64_t before = dispute->ours->offset - 1;
-    return !refused_in_quotes(dispute) &&
+    return refused_at_first_fault(dispute) &&
            (fuzz_text_at(dispute, before, ";;") || fuzz_text_at(dispute, before, ";=") ||
             fuzz_text_at(dispute, before, "=;") || fuzz_text_at(dispute, before, "=\r"));
 }
 
 static bool has_quote_inside_token(const fuzz_dispute *dispute) {
-    return !refused_in_quotes(dispute) && fuzz_byte_at(dispute, dispute->ours->offset) == '"' &&
+    return refused_at_first_fault(dispute) && fuzz_byte_at(dispute, dispute->ours->offset) == '"' &&
            !fuzz_byte_among(dispute, dispute->ours->offset - 1, "=" FUZZ_BLANKS);
 }
 
@@ -87,30 +81,28 @@ static bool awaits_blank_line(const fuzz_dispute *dispute) {
            fuzz_find_text(dispute, line, "\r\n\r\n") == dispute->input->length;
 }
 
-// llhttp stops just past the first blank. What follows the blanks, if it has come, is in `next`.
-static bool stopped_at_blanks_before(const fuzz_dispute *dispute, const char *next) {
-    const uint64_t after = fuzz_skip(dispute, dispute->theirs->offset - 1, FUZZ_BLANKS);
-    return after >= dispute->theirs->offset &&
-           (after == dispute->input->length || fuzz_byte_among(dispute, after, next));
+// The blank is its only objection if the whole line, as far as it has come, fits the grammar.
+static bool stopped_at_padding(const fuzz_dispute *dispute, uint64_t blank) {
+    const uint64_t line = fuzz_line_start(dispute, blank);
+    return fuzz_byte_among(dispute, blank, FUZZ_BLANKS) && fuzz_is_size_line(dispute, line) &&
+           fuzz_size_line_fault(dispute, line) == UINT64_MAX;
 }
 
 static bool pads_chunk_size(const fuzz_dispute *dispute) {
     return error_mentions(dispute, "Invalid character in chunk size") &&
-           isxdigit(fuzz_byte_at(dispute, dispute->theirs->offset - 2)) &&
-           stopped_at_blanks_before(dispute, ";\r");
+           stopped_at_padding(dispute, dispute->theirs->offset - 1);
 }
 
+// After a quoted string llhttp stops on the blank, and elsewhere just past it.
 static bool pads_extension(const fuzz_dispute *dispute) {
-    const uint64_t stop = dispute->theirs->offset;
-    if (error_mentions(dispute, "Invalid character in chunk extensions quote value")) {
-        return fuzz_byte_among(dispute, stop, FUZZ_BLANKS); // here alone it stops on the blank
-    }
-    if (!error_mentions(dispute, "Invalid character in chunk extensions")) {
-        return false;
-    }
-    return fuzz_byte_among(dispute, stop - 2, ";=")
-               ? fuzz_byte_among(dispute, stop - 1, FUZZ_BLANKS)
-               : stopped_at_blanks_before(dispute, ";=\r");
+    return error_mentions(dispute, "Invalid character in chunk extensions") &&
+           stopped_at_padding(dispute,
+                              dispute->theirs->offset - !error_mentions(dispute, "quote value"));
+}
+
+static bool follows_close(const fuzz_dispute *dispute) {
+    return error_mentions(dispute, "Data after `Connection: close`") && dispute->peer_has_closed &&
+           dispute->theirs->offset == dispute->theirs->start + 1;
 }
 
 // ---- Both accept. ----
@@ -164,15 +156,36 @@ static bool explains_their_reuse(const fuzz_dispute *dispute, const spec_bytes *
                : fuzz_bytes_are(member, "close");
 }
 
+static bool is_keep_alive(const fuzz_dispute *dispute, const spec_bytes *member) {
+    (void)dispute;
+    return fuzz_bytes_are(member, "keep-alive");
+}
+
+// Whether our answer is the one that the head gives, without the field that llhttp obeys.
+static bool we_obey_connection(const fuzz_dispute *dispute) {
+    const spec_message *const theirs = dispute->theirs;
+    const spec_fields *const fields = &theirs->fields;
+    const bool forbidden =
+        dispute->interim_forbids_reuse || dispute->ours->framing == SPEC_FRAMING_CLOSE ||
+        dispute->ours->framing == SPEC_FRAMING_SWITCHED ||
+        ((theirs->status < 200 || theirs->status == 204) && fuzz_announces_body(theirs)) ||
+        fuzz_any_member(dispute, fields, "connection", is_close) ||
+        fuzz_any_member(dispute, fields, "connection", is_not_token) ||
+        (theirs->minor_version == 0 &&
+         !fuzz_any_member(dispute, fields, "connection", is_keep_alive));
+    return dispute->ours->keep_alive == !forbidden;
+}
+
 static bool obeys_proxy_connection(const fuzz_dispute *dispute) {
-    return fuzz_any_member(dispute, &dispute->theirs->fields, "proxy-connection",
-                           explains_their_reuse);
+    return we_obey_connection(dispute) && fuzz_any_member(dispute, &dispute->theirs->fields,
+                                                          "proxy-connection", explains_their_reuse);
 }
 
 static bool obeys_trailer(const fuzz_dispute *dispute) {
     const spec_fields *const trailers = &dispute->theirs->trailers;
-    return fuzz_any_member(dispute, trailers, "connection", explains_their_reuse) ||
-           fuzz_any_member(dispute, trailers, "proxy-connection", explains_their_reuse);
+    return we_obey_connection(dispute) &&
+           (fuzz_any_member(dispute, trailers, "connection", explains_their_reuse) ||
+            fuzz_any_member(dispute, trailers, "proxy-connection", explains_their_reuse));
 }
 
 #define OK "HTTP/1.1 200 OK\r\n"
@@ -202,7 +215,7 @@ static const fuzz_entry entries[] = {
         .applies = follows_closing_interim,
         .reason = "What a 1xx says against reuse still holds for us at the final response. llhttp "
                   "judges each message alone.",
-        .witness = {.wire = "HTTP/1.1 100 Continue\r\nConnection: close\r\n\r\n" OK EMPTY},
+        .witness = {.wire = "HTTP/1.1 100 Continue\r\nConnection: close;\r\n\r\n" OK EMPTY},
     },
     {
         .name = "malformed-connection-option",
@@ -236,6 +249,14 @@ static const fuzz_entry entries[] = {
         .witness = {.wire = CHUNKED "0\r\nConnection: close\r\n\r\n"},
     },
 
+    {
+        .name = "response-after-close",
+        .kind = FUZZ_PEER_REFUSES,
+        .applies = follows_close,
+        .reason = "llhttp refuses all that follows a response that forbids reuse, even an interim "
+                  "one. We read on, and leave it to the caller to stop.",
+        .witness = {.wire = OK "Connection: close\r\n" EMPTY OK EMPTY},
+    },
     {
         .name = "length-repeated",
         .kind = FUZZ_PEER_REFUSES,

@@ -149,7 +149,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const spec_input written = fuzz_sender_close(&sender);
     const fuzz_account ours = fuzz_drive_or_fail(&written, &trial.input.plan, &reread);
     require_as_meant(&written, &ours, 0);
-    check_peer(&written, &fuzz_llhttp_adapter);
+    check_peer(&written, &fuzz_llhttp_reconnecting_adapter);
     check_peer(&written, &fuzz_http_parser_adapter);
     return 0;
 }

@@ -53,8 +53,11 @@ START_TEST(witness_differs_as_its_entry_says) {
     ck_assert_msg(unlisted(&part, &stream) != SPEC_SAME, "%s: the witness no longer differs",
                   entry->name);
 
-    part.entries = entry;
-    part.entry_count = 1;
+    // llhttp reads on only after an interim response that it judges otherwise, by the next entry.
+    const bool second = strcmp(entry->name, "interim-forbids-reuse") == 0;
+    const fuzz_entry pair[] = {*entry, second ? entry[1] : *entry};
+    part.entries = pair;
+    part.entry_count = 2;
     const spec_aspect left = unlisted(&part, &stream);
     ck_assert_msg(left == SPEC_SAME, "%s: the witness differs in another way, in %s", entry->name,
                   spec_aspect_name(left));
@@ -92,6 +95,92 @@ START_TEST(every_difference_on_the_cases_is_listed) {
                       cases.items[index].name, spec_aspect_name(aspect));
     }
     spec_cases_free(&cases);
+}
+END_TEST
+
+#define OK "HTTP/1.1 200 OK\r\n"
+#define CHUNKED OK "Transfer-Encoding: chunked\r\n\r\n"
+#define AFTER(text) (sizeof(text) - 1)
+
+// Mistakes that our parser might make, each close to a listed difference.
+static const struct {
+    fuzz_witness input;
+    const char *rule; // It refuses by this, or else it accepts what has come
+    uint64_t offset;
+} near_misses[] = {
+    {.input = {.wire = CHUNKED "1; ,/@==\"\r\n"}},
+    {.input = {.wire = CHUNKED "1;a= \r\n"}},
+    {.input = {.wire = CHUNKED "1;a ;b c\r\n"}},
+    {.input = {.wire = CHUNKED "1;a=\"b\" c\r\n"}},
+    {.input = {.wire = CHUNKED "1 ;@\r\n"}},
+    {.input = {.wire = CHUNKED "1 \rx"}},
+    {{.wire = CHUNKED "0;abc\r\n\r\n", .limits = {.chunk_overhead_bytes = 4}},
+     "chunk-overhead-too-large",
+     AFTER(CHUNKED "0;ab")},
+    {{.wire = CHUNKED "0;abcd\r\n\r\n", .limits = {.chunk_overhead_bytes = 2}},
+     "chunk-overhead-too-large",
+     AFTER(CHUNKED "0;ab")},
+    {{.wire = CHUNKED "0000000000000000\r\n\r\n", .limits = {.chunk_overhead_bytes = 4}},
+     "chunk-overhead-too-large",
+     AFTER(CHUNKED "00000")},
+    {{.wire = CHUNKED "1\r\nx\r\n0;ab\r\n\r\n", .limits = {.chunk_overhead_bytes = 2}},
+     "chunk-overhead-too-large",
+     AFTER(CHUNKED "1\r\nx\r\n0;a")},
+    {{.wire = OK "\r\nbody", .limits = {.head_bytes = AFTER(OK "\r\n")}},
+     "head-too-large",
+     AFTER(OK "\r\n")},
+    {{.wire = OK, .limits = {.head_bytes = AFTER(OK)}}, "head-too-large", AFTER(OK)},
+    {{.wire = CHUNKED "6\r\nabcdef", .limits = {.chunk_line_bytes = 4}},
+     "chunk-line-too-long",
+     AFTER(CHUNKED "6\r\nabcd")},
+    {{.wire = CHUNKED "0\r\n\r\nH", .limits = {.trailer_bytes = 2}},
+     "trailers-too-large",
+     AFTER(CHUNKED "0\r\n\r\n")},
+    {{.wire = CHUNKED "9\r\n0\r\nabc", .limits = {.trailer_bytes = 2}},
+     "trailers-too-large",
+     AFTER(CHUNKED "9\r\n0\r\nab")},
+    {{.wire = CHUNKED "8\r\n80000000"}, "chunk-size-too-large", AFTER(CHUNKED "8\r\n8000000")},
+    {{.wire = CHUNKED "2\r\n;;"}, "chunk-extension-syntax", AFTER(CHUNKED "2\r\n;")},
+    {{.wire = CHUNKED "0;a=\";;\"\r\n"}, "chunk-extension-syntax", AFTER(CHUNKED "0;a=\";")},
+    {{.wire = OK "\r\n\v"}, "reason-control", AFTER(OK "\r\n")},
+};
+
+static spec_aspect unlisted_after_mistake(const fuzz_ledger *ledger, const spec_input *stream) {
+    return fuzz_unlisted_difference(ledger, stream, &ours, &theirs).aspect;
+}
+
+START_TEST(a_near_miss_is_not_excused) {
+    const spec_input stream = witness_input(&near_misses[_i].input);
+    ck_assert_uint_eq(unlisted(&fuzz_llhttp_ledger, &stream), SPEC_SAME);
+    ours.messages[0].verdict = near_misses[_i].rule != NULL ? SPEC_REFUSED : SPEC_INCOMPLETE;
+    ours.messages[0].rule = near_misses[_i].rule;
+    ours.messages[0].offset = near_misses[_i].offset;
+    ck_assert_uint_eq(unlisted_after_mistake(&fuzz_llhttp_ledger, &stream), SPEC_ASPECT_VERDICT);
+}
+END_TEST
+
+START_TEST(a_missed_close_is_not_excused_by_another_field) {
+    static const fuzz_witness inputs[] = {
+        {.wire = OK "Connection: close\r\nProxy-Connection: close\r\nContent-Length: 0\r\n\r\n"},
+        {.wire = OK
+         "Connection: close\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nConnection: close\r\n\r\n"},
+    };
+    const spec_input stream = witness_input(&inputs[_i]);
+    ck_assert_uint_eq(unlisted(&fuzz_llhttp_ledger, &stream), SPEC_SAME);
+    ours.messages[0].keep_alive = true;
+    ck_assert_uint_eq(unlisted_after_mistake(&fuzz_llhttp_ledger, &stream), SPEC_ASPECT_KEEP_ALIVE);
+}
+END_TEST
+
+START_TEST(misread_chunks_are_not_excused_by_a_longer_name) {
+    static const fuzz_witness input = {
+        .wire =
+            OK "Transfer-Encoding: chunked\r\nTransfer-Encoding-X: y\r\n\r\n1\r\nx\r\n0\r\n\r\n"};
+    const spec_input stream = witness_input(&input);
+    ck_assert_uint_eq(unlisted(&fuzz_http_parser_ledger, &stream), SPEC_SAME);
+    ours.messages[0].body.length -= _i == 0;
+    ours.messages[0].end -= _i == 1;
+    ck_assert_uint_ne(unlisted_after_mistake(&fuzz_http_parser_ledger, &stream), SPEC_SAME);
 }
 END_TEST
 
@@ -229,6 +318,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(group, no_other_entry_excuses_a_witness, 0, entry_count);
     tcase_add_loop_test(group, every_difference_on_the_cases_is_listed, 0, LEDGER_COUNT);
     tcase_add_loop_test(group, the_docs_show_each_framing_difference_and_no_other, 0, LEDGER_COUNT);
+    tcase_add_loop_test(group, a_near_miss_is_not_excused, 0,
+                        sizeof near_misses / sizeof *near_misses);
+    tcase_add_loop_test(group, a_missed_close_is_not_excused_by_another_field, 0, 2);
+    tcase_add_loop_test(group, misread_chunks_are_not_excused_by_a_longer_name, 0, 2);
     tcase_add_test(group, an_unlisted_difference_is_found_within_its_scope);
     tcase_add_test(group, another_version_is_pointed_out);
     Suite *const suite = suite_create("fuzz/ledger");
