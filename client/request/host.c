@@ -41,7 +41,7 @@ static hf_status read_ascii(hf_span text, char host[HF_HOST_SIZE], hf_address *a
         hf_address_text(address, host);
         return HF_OK;
     }
-    if (name.size == 0 || name.size > LONGEST_NAME || name.bytes[name.size - 1] == '.') {
+    if (name.size > LONGEST_NAME || name.bytes[name.size - 1] == '.') {
         return HF_BAD_URL_HOST;
     }
     for (size_t index = 0; index < text.size; index++) {

@@ -122,7 +122,7 @@ void hf_append_authority(hf_buffer *out, const hf_endpoint *endpoint, hf_authori
 /* Takes what is between the brackets. */
 static hf_status read_ipv6(hf_span text, char host[HF_HOST_SIZE], hf_address *address) {
     char spelling[HF_HOST_SIZE];
-    if (text.size >= sizeof spelling || !hf_is_word(text, ":.%-_") || !has(text, ':')) {
+    if (text.size >= sizeof spelling || !has(text, ':')) {
         return HF_BAD_URL_HOST;
     }
     *(char *)mempcpy(spelling, text.bytes, text.size) = '\0';
