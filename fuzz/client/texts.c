@@ -104,11 +104,11 @@ hf_span texts_expand(hf_span compact) {
 }
 
 uint64_t texts_number(const char *digits, int base) {
-    const char *const known = base == 16  ? "0123456789abcdefABCDEF"
-                              : base == 8 ? "01234567"
-                                          : "0123456789";
-    return *digits != '\0' && digits[strspn(digits, known)] == '\0' ? strtoull(digits, NULL, base)
-                                                                    : UINT64_MAX;
+    static const char *const known[] = {
+        [8] = "01234567", [10] = "0123456789", [16] = "0123456789abcdefABCDEF"};
+    return *digits != '\0' && digits[strspn(digits, known[base])] == '\0'
+               ? strtoull(digits, NULL, base)
+               : UINT64_MAX;
 }
 
 char *texts_cut(char *text, char separator) {

@@ -100,7 +100,8 @@ static hf_status read_host_and_port(char *host, hf_endpoint *endpoint) {
         colon += strcspn(colon, "[:");
     }
     const char *const digits = texts_cut(colon, ':');
-    const uint64_t port = *digits != '\0' ? texts_number(digits, 10) : endpoint->secure ? 443 : 80;
+    const uint64_t usual = endpoint->secure ? 443 : 80;
+    const uint64_t port = *digits != '\0' ? texts_number(digits, 10) : usual;
     if (port < 1 || port > 65535) {
         return HF_BAD_URL_PORT;
     }

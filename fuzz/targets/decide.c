@@ -82,6 +82,13 @@ static uint64_t seconds_to_wait(int64_t now) {
     return then > now ? (uint64_t)(then - now) : 0;
 }
 
+static hf_coding coding_named(hf_span name) {
+    if (sim_is_named(name, "gzip") || sim_is_named(name, "x-gzip")) {
+        return HF_CODING_GZIP;
+    }
+    return sim_is_named(name, "deflate") ? HF_CODING_DEFLATE : HF_CODING_UNSUPPORTED;
+}
+
 // It cuts the values up.
 static hf_coding coding_of_lines(void) {
     size_t count = 0;
@@ -93,10 +100,7 @@ static hf_coding coding_of_lines(void) {
             const hf_span name = texts_trimmed(hf_string(strsep(&rest, ",")));
             if (name.size > 0 && !sim_is_named(name, "identity") && !sim_is_named(name, "none")) {
                 count++;
-                last = sim_is_named(name, "deflate") ? HF_CODING_DEFLATE
-                       : sim_is_named(name, "gzip") || sim_is_named(name, "x-gzip")
-                           ? HF_CODING_GZIP
-                           : HF_CODING_UNSUPPORTED;
+                last = coding_named(name);
             }
         }
     }

@@ -76,6 +76,7 @@ static void decode_at_once(hf_coding coding, hf_span input) {
 
 // Input and output each get an allocation of their exact size.
 static hf_decoded feed(hf_decoder *decoder, hf_span piece, size_t first_capacity) {
+    SIM_REQUIRE("simulation", piece.size > 0);
     char *const copy = malloc(piece.size);
     SIM_REQUIRE("simulation", copy != NULL);
     hf_span rest = {memcpy(copy, piece.bytes, piece.size), piece.size};
