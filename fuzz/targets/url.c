@@ -1,6 +1,7 @@
-// Reads any bytes as a URL and as an address. What follows a line feed is a Location that answers
-// that URL. Every result, and every refusal, must be that of a second reading.
+// Reads any bytes as a URL, a name and an address. What follows a line feed is a Location that
+// answers that URL. Every result, and every refusal, must be that of a second reading.
 #include "client/base/memory.h"
+#include "client/request/host.h"
 #include "fuzz/client/hosts.h"
 #include "fuzz/client/shortage.h"
 #include "fuzz/client/texts.h"
@@ -8,6 +9,7 @@
 #include "fuzz/sim/reader.h"
 #include "fuzz/target.h"
 
+#include <ctype.h>
 #include <idn2.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
@@ -49,6 +51,27 @@ static void check_address(hf_span text) {
     hf_address address = {0};
     SIM_REQUIRE("address", hf_address_parse(text, &address) == (expected.size != 0));
     SIM_REQUIRE("address", hosts_same_address(&address, &expected));
+}
+
+// As a pin gives it: with no URL round it, and so with no limit but its own.
+static void check_name(hf_span text) {
+    char *const name = texts_string(text);
+    if (strchr(name, ':') != NULL) {
+        return;
+    }
+    char host[HF_HOST_SIZE];
+    hf_address address = {.size = 16};
+    const hf_status status = hf_host_parse(name, host, &address);
+    bool ascii = true;
+    for (const char *byte = name; *byte != '\0'; byte++) {
+        ascii = ascii && isascii((uint8_t)*byte);
+    }
+    hf_address expected;
+    const char *const spelling =
+        ascii || strlen(name) <= 4096 ? hosts_read_name(name, &expected) : NULL;
+    SIM_REQUIRE("host", status == (spelling != NULL ? HF_OK : HF_BAD_URL_HOST));
+    SIM_REQUIRE("host", spelling == NULL || (strcmp(host, spelling) == 0 &&
+                                             hosts_same_address(&address, &expected)));
 }
 
 // A copy must stand alone.
@@ -105,6 +128,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const bool short_of_memory = size % 4 == 0;
 
     check_address(first);
+    check_name(first);
     hf_url *base = parse_and_check(first, NULL, short_of_memory);
     if (feed != NULL && base == NULL) {
         hf_deallocate(parse_and_check(all, NULL, short_of_memory));
