@@ -7,7 +7,7 @@
 
 enum {
     FORM_SIZE = 5,
-    ALWAYS_ADDED = 512,
+    ALWAYS_ADDED = 128,
     MOST_ADDED = 1 << 18, // To all the texts of an input
 };
 
@@ -16,6 +16,8 @@ static size_t kept_count, kept_capacity;
 static spec_bytes draft;
 static bool long_allowed;
 static size_t added;
+static char strings[1 << 16]; // The models make many, and under ASan an allocation is slow
+static size_t strings_size;
 
 void texts_start(const uint8_t *data, size_t size) {
     while (kept_count > 0) {
@@ -26,7 +28,7 @@ void texts_start(const uint8_t *data, size_t size) {
         sum += data[index];
     }
     long_allowed = sum % 32 == 0;
-    added = 0;
+    added = strings_size = 0;
 }
 
 static char *copy_of(hf_span text, size_t room) {
@@ -42,7 +44,13 @@ hf_span texts_keep(hf_span text) {
 }
 
 char *texts_string(hf_span text) {
-    char *const string = copy_of(text, text.size + 1);
+    char *string = strings + strings_size;
+    if (text.size < sizeof strings - strings_size) {
+        memcpy(string, text.size > 0 ? text.bytes : "", text.size);
+        strings_size += text.size + 1;
+    } else {
+        string = copy_of(text, text.size + 1);
+    }
     string[text.size] = '\0';
     return string;
 }

@@ -8,7 +8,7 @@
 void texts_start(const uint8_t *data, size_t size);
 
 // "\xfe*" and three bytes U, H and L add H * 256 + L bytes, by repeating the U / 32 + 1 before
-// them. Long texts are slow, so more than 511 are added only if the input's bytes sum to a multiple
+// them. Long texts are slow, so more than 127 are added only if the input's bytes sum to a multiple
 // of 32, as few of its mutations do. The rest of U is there to make up the sum.
 hf_span texts_expand(hf_span compact);
 
