@@ -177,6 +177,6 @@ check 3 list -x "127.0.0.1:$NGINX_PORT"
 rows '.status > 0' true
 lacks out hunter2
 echo 'http://alice:hunter2@a.test/' >one.csv
-refused link one.csv --column link
+refused 'no such column' one.csv --column link
 lacks err hunter2
 finish

@@ -288,6 +288,7 @@ static void start_at(checker *run, check_host *host) {
     if (job == NULL) {
         return;
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a job leaves the queue before it is freed.
     if (job->call == 0) {
         chain_begin(&job->trial.chain, run->plan.scopes, &job->trial.item, job->trial.use_http);
         if (is_foregone(job)) {
