@@ -1,5 +1,7 @@
 #include "fuzz/contract.h"
 
+#include "fuzz/placement.h"
+
 const hf_result fuzz_unset_result = {
     .consumed = SIZE_MAX,
     .span_count = SIZE_MAX,
@@ -46,7 +48,7 @@ static fuzz_breach check_section(const fuzz_call *call, uint64_t floor) {
                               end != call->result.consumed)) {
         return "section: the section is not the last of the consumed bytes";
     }
-    if (section->field_count > call->field_limit ||
+    if (section->bytes == NULL || section->field_count > call->field_limit ||
         (section->field_count > 0 && section->fields != call->fields)) {
         return "section: the fields are not within the caller's array and limit";
     }
@@ -148,14 +150,31 @@ static bool finds_every_match(const hf_section *section, const char *name, size_
     return hf_find_field(section, name, length, found) == NULL;
 }
 
+// The field's name with the bit for letter case flipped in its first byte, and then in its last.
+static bool finds_near_misses(const hf_section *section, const hf_field *field) {
+    const size_t length = field->name.length;
+    uint8_t *const name =
+        fuzz_place(FUZZ_PLACE_HEAP, (const uint8_t *)section->bytes + field->name.offset, length);
+    bool agrees = length > 0;
+    for (size_t turn = 0; turn < 2 && agrees; turn++) {
+        name[turn * (length - 1)] ^= 'a' ^ 'A';
+        agrees = finds_every_match(section, (const char *)name, length);
+        name[turn * (length - 1)] ^= 'a' ^ 'A';
+    }
+    fuzz_unplace(FUZZ_PLACE_HEAP, name);
+    return agrees;
+}
+
 fuzz_breach fuzz_check_find_field(const hf_section *section) {
     bool agrees = finds_every_match(section, "UPGRADE", sizeof "UPGRADE" - 1);
     if (section->field_count > 0) {
         // The input chooses the other names: the last field's, and its value, which is any text.
         const hf_field last = section->fields[section->field_count - 1];
-        agrees = agrees &&
-                 finds_every_match(section, section->bytes + last.name.offset, last.name.length) &&
-                 finds_every_match(section, section->bytes + last.value.offset, last.value.length);
+        agrees =
+            agrees &&
+            finds_every_match(section, section->bytes + last.name.offset, last.name.length) &&
+            finds_every_match(section, section->bytes + last.value.offset, last.value.length) &&
+            finds_near_misses(section, &last);
     }
     return agrees ? NULL : "find-field: hf_find_field differs from a plain search";
 }
@@ -177,6 +196,9 @@ fuzz_breach fuzz_check_sticks(hf_parser *parser, hf_event event, uint8_t *input,
         hf_parse_in_place(parser, input, size, &span, &moved) != event || !is_idle(&moved) ||
         hf_finish(parser, &finished) != event || !is_idle(&finished)) {
         return "sticky: a final event does not repeat, consuming nothing";
+    }
+    if (event == HF_EVENT_END && (parsed.section.size != 0 || parsed.section.field_count != 0)) {
+        return "sticky: END has trailers the second time";
     }
     if (parser->refusal.rule != before.refusal.rule ||
         parser->refusal.offset != before.refusal.offset ||

@@ -1,7 +1,15 @@
 #include "fuzz/driver.h"
 
+#include "fuzz/landmarks.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    NEAREST_BYTES = 1024,
+    STATUS_CODE_END = sizeof "HTTP/1.1 200" - 1,
+};
 
 typedef struct {
     const spec_input *input;
@@ -9,6 +17,7 @@ typedef struct {
     spec_transcript *transcript;
     spec_message *message; // the one being read
     size_t answered;       // final responses so far
+    uint64_t origin;       // the parser's offset for the stream's first byte
     bool done;
 
     hf_parser parser;
@@ -73,6 +82,9 @@ static fuzz_breach deliver_fragment(driver *run) {
     run->buffer = fuzz_place(run->plan->placement, run->input->bytes + run->buffered,
                              run->delivered - run->buffered);
     fuzz_unplace(run->plan->placement, previous);
+    if (run->plan->vast) {
+        memcpy(fuzz_vast_region(), run->buffer, run->delivered);
+    }
 
     if (run->fragments++ > 0) {
         if (!run->plan->rotate_kernels) {
@@ -84,15 +96,34 @@ static fuzz_breach deliver_fragment(driver *run) {
 }
 
 static uint8_t *unconsumed(const driver *run) {
-    return run->buffer + (run->consumed - run->buffered);
+    return (run->plan->vast ? fuzz_vast_region() : run->buffer) + (run->consumed - run->buffered);
 }
 
 static void expect_next_response(driver *run) {
     const unsigned bits = fuzz_request_bits(spec_input_request(run->input, run->answered));
     // A new parser already expects the answer to a plain request.
-    if (run->answered > 0 || bits != HF_REQUEST_PLAIN) {
+    if (run->answered > 0 || run->origin > 0 || bits != HF_REQUEST_PLAIN) {
         hf_expect(&run->parser, bits);
     }
+}
+
+// Passes a response of the plan's size, so that the stream starts at that offset.
+static fuzz_breach skip_to_origin(driver *run) {
+    char head[sizeof "HTTP/1.1 200\r\nContent-Length:18446744073709551615\r\n\r\n"];
+    const size_t size = sizeof head - 1;
+    if (run->plan->origin < size || run->input->limits.head_bytes < size) {
+        return NULL;
+    }
+    run->origin = run->plan->origin;
+    snprintf(head, sizeof head, "HTTP/1.1 200\r\nContent-Length:%020" PRIu64 "\r\n\r\n",
+             run->origin - size);
+    hf_result result;
+    const hf_event first = hf_parse(&run->parser, head, size, run->spans, 1, &result);
+    hf_skip(&run->parser, run->origin - size);
+    return first == HF_EVENT_HEAD &&
+                   hf_parse(&run->parser, NULL, 0, run->spans, 1, &result) == HF_EVENT_END
+               ? NULL
+               : "origin: a response does not end once its body is skipped";
 }
 
 // ---- Recording ----
@@ -128,11 +159,17 @@ static fuzz_breach record_head(driver *run) {
     message->content_length = response->content_length;
     spec_bytes_append(&message->reason, head->bytes + response->reason.offset,
                       response->reason.length);
+    if (response->reason.offset !=
+        STATUS_CODE_END + (head->bytes[STATUS_CODE_END] == ' ' ? 1U : 0U)) {
+        return "section: the reason does not start after the code and its space";
+    }
     return record_fields(head, &message->fields);
 }
 
 static void record_body(driver *run) {
+    fuzz_note_size(FUZZ_LANDMARK_SPANS, run->call.result.span_count);
     for (size_t index = 0; index < run->call.result.span_count; index++) {
+        fuzz_note_size(FUZZ_LANDMARK_SPAN, index > 0 ? run->spans[index].size : 0);
         spec_bytes_append(&run->message->body, run->spans[index].bytes, run->spans[index].size);
     }
 }
@@ -148,7 +185,9 @@ static fuzz_breach record_refusal(driver *run) {
     record_status(run);
     run->message->verdict = SPEC_REFUSED;
     run->message->rule = hf_rule_name(run->parser.refusal.rule);
-    run->message->offset = run->parser.refusal.offset;
+    run->message->offset = run->parser.refusal.offset - run->origin;
+    fuzz_note_size(FUZZ_LANDMARK_REFUSAL + (unsigned)run->parser.refusal.rule,
+                   run->message->offset - run->message->start);
     return run->message->offset < run->message->start || run->message->offset >= run->delivered
                ? "refusal: the offset is outside what has arrived of this response"
                : NULL;
@@ -228,6 +267,9 @@ static fuzz_breach leave_response(driver *run) {
     }
     run->answered++;
     expect_next_response(run);
+    if (run->parser.response.status != 0 || run->parser.response.content_length != HF_NO_LENGTH) {
+        return "events: the last response outlives hf_expect";
+    }
     if (run->consumed == run->input->length) {
         run->done = true;
         return check_idle_eof(run);
@@ -238,14 +280,19 @@ static fuzz_breach leave_response(driver *run) {
 
 // ---- Calling ----
 
-// Undoes what the call was allowed to write, so that any other write shows.
+// Undoes what the call was allowed to write, so that any other write shows. While calls go on in
+// one buffer only the nearest bytes are compared, or many responses would take quadratic time.
 static fuzz_breach check_writes(driver *run) {
     const size_t count = run->call.result.consumed;
-    const size_t size = run->delivered - run->buffered;
     if (count > 0) {
         memcpy(unconsumed(run) - count, run->input->bytes + run->consumed - count, count);
     }
-    return size > 0 && memcmp(run->buffer, run->input->bytes + run->buffered, size) != 0
+    const bool goes_on = run->call.event != HF_EVENT_NEED_MORE && run->call.event <= HF_EVENT_END &&
+                         run->delivered - run->consumed > NEAREST_BYTES;
+    const size_t behind = goes_on ? 0 : run->consumed - run->buffered;
+    const size_t size = goes_on ? NEAREST_BYTES : run->delivered - run->buffered;
+    return size > 0 && memcmp(unconsumed(run) - behind, run->input->bytes + run->consumed - behind,
+                              size) != 0
                ? "in-place: a byte that the call did not consume was overwritten"
                : NULL;
 }
@@ -254,6 +301,7 @@ static hf_event call_parser(driver *run, bool at_eof) {
     fuzz_call *const call = &run->call;
     call->input = unconsumed(run);
     call->size = at_eof ? 0 : run->delivered - run->consumed;
+    call->size = run->plan->vast ? FUZZ_VAST_SIZE : call->size;
     call->result = fuzz_unset_result;
     if (at_eof) {
         return hf_finish(&run->parser, &call->result);
@@ -283,6 +331,10 @@ static fuzz_breach step(driver *run) {
         return "events: an event comes out of order";
     }
     run->consumed += run->call.result.consumed;
+    if (run->consumed > run->delivered ||
+        (run->plan->vast && run->call.event == HF_EVENT_NEED_MORE)) {
+        return "consumed: the parser reads on past a refusal, or stops short of it";
+    }
     if ((breach = record_event(run)) != NULL) {
         return breach;
     }
@@ -292,16 +344,15 @@ static fuzz_breach step(driver *run) {
     return run->call.event >= HF_EVENT_END ? leave_response(run) : NULL;
 }
 
-// A limit at its default is passed as 0, which is how callers ask for it.
 static uint32_t unless_default(uint32_t limit, uint32_t usual) {
     return limit == usual ? 0 : limit;
 }
 
-static hf_limits sparing_limits(const spec_limits *limits, bool limit_by_capacity) {
+hf_limits fuzz_sparing_limits(const spec_limits *limits) {
     const spec_limits *const usual = &spec_default_limits;
     return (hf_limits){
         .head_bytes = unless_default(limits->head_bytes, usual->head_bytes),
-        .fields = limit_by_capacity ? UINT32_MAX : unless_default(limits->fields, usual->fields),
+        .fields = unless_default(limits->fields, usual->fields),
         .interim_responses = unless_default(limits->interim_responses, usual->interim_responses),
         .chunk_line_bytes = unless_default(limits->chunk_line_bytes, usual->chunk_line_bytes),
         .chunk_overhead_bytes =
@@ -335,15 +386,18 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
     };
     // hf_parser_init may not count on zeroed memory.
     memset(&run.parser, 0xa5, sizeof run.parser);
-    const hf_limits given = sparing_limits(limits, plan->limit_by_capacity);
-    hf_parser_init(&run.parser, fields, limits->fields, &given);
+    hf_limits given = fuzz_sparing_limits(limits);
+    given.fields = plan->limit_by_capacity ? UINT32_MAX : given.fields;
+    // Entries past the limit are never used, so a vast array need not be there.
+    const bool vast_array = plan->vast && !plan->limit_by_capacity;
+    hf_parser_init(&run.parser, fields, vast_array ? FUZZ_VAST_SIZE : limits->fields, &given);
+    fuzz_breach breach = skip_to_origin(&run);
     expect_next_response(&run);
-
-    fuzz_breach breach = NULL;
     while (breach == NULL && !run.done) {
         breach = step(&run);
     }
     fuzz_unplace(plan->placement, run.buffer);
+    fuzz_note_sizes(transcript);
     free(spans);
     free(fields);
     return breach;

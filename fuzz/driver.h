@@ -28,6 +28,10 @@ typedef struct {
     bool in_place;
     size_t extra_spans;     // the span array holds one more than this
     bool limit_by_capacity; // only the size of the field array sets the field limit
+    uint64_t origin;        // the stream follows a skipped response this long, if one can be
+    // For one piece that ends in a refusal, after which no byte matters: each call is given
+    // FUZZ_VAST_SIZE bytes.
+    bool vast;
 } fuzz_plan;
 
 // Fills `transcript` as spec_model_run does, and stops at the first breach. No limit may be 0.
@@ -40,5 +44,7 @@ hf_kernel fuzz_available_kernel(unsigned kernel);
 // The spec's terms in the parser's.
 unsigned fuzz_request_bits(spec_request request);
 hf_limits fuzz_parser_limits(const spec_limits *limits);
+// With 0 for each limit at its default, which is how callers ask for it.
+hf_limits fuzz_sparing_limits(const spec_limits *limits);
 
 #endif

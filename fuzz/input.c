@@ -1,20 +1,64 @@
 #include "fuzz/input.h"
 
+#include "fuzz/repeats.h"
+
 #include <string.h>
 
-_Static_assert(sizeof(fuzz_settings) == 28, "a change of layout invalidates every corpus");
+enum {
+    SHORT_FORM = offsetof(fuzz_settings, signature),
+    LONG_FORM = sizeof(fuzz_settings),
+};
 
-static uint32_t read_pair(const uint8_t pair[2]) {
-    return pair[0] | (uint32_t)pair[1] << 8;
+_Static_assert(SHORT_FORM == 28 && LONG_FORM == 64, "a change of layout invalidates every corpus");
+
+#define PLACE_OF(member) {offsetof(fuzz_settings, member), sizeof((fuzz_settings){0}.member)}
+
+static const struct {
+    size_t offset;
+    size_t width;
+} low_bytes[FUZZ_NUMBER_COUNT] = {
+    [FUZZ_HEAD_BYTES] = PLACE_OF(head_bytes),
+    [FUZZ_FIELDS] = PLACE_OF(fields),
+    [FUZZ_INTERIM_RESPONSES] = PLACE_OF(interim_responses),
+    [FUZZ_CHUNK_LINE_BYTES] = PLACE_OF(chunk_line_bytes),
+    [FUZZ_CHUNK_OVERHEAD_BYTES] = PLACE_OF(chunk_overhead_bytes),
+    [FUZZ_TRAILER_BYTES] = PLACE_OF(trailer_bytes),
+    [FUZZ_FIRST_CUT] = PLACE_OF(first_cut),
+    [FUZZ_SPAN_CAPACITY] = PLACE_OF(span_capacity),
+    [FUZZ_EARLY_EOF] = PLACE_OF(early_eof),
+};
+
+uint32_t fuzz_get(const fuzz_settings *settings, fuzz_number number) {
+    const size_t width = low_bytes[number].width;
+    return fuzz_load_number((const uint8_t *)settings + low_bytes[number].offset, width) |
+           fuzz_load_number(settings->high_bytes[number], sizeof(uint32_t) - width) << 8 * width;
+}
+
+void fuzz_set(fuzz_settings *settings, fuzz_number number, size_t value) {
+    const size_t width = low_bytes[number].width;
+    fuzz_store_number((uint8_t *)settings + low_bytes[number].offset, width, value);
+    fuzz_store_number(settings->high_bytes[number], sizeof(uint32_t) - width, value >> 8 * width);
 }
 
 static uint32_t or_default(uint32_t value, uint32_t usual) {
     return value != 0 ? value : usual;
 }
 
-size_t fuzz_stream_offset(const uint8_t *data, size_t size) {
-    const bool has_settings = size >= sizeof(fuzz_settings) && data[0] == FUZZ_SETTINGS_MARKER;
-    return has_settings ? sizeof(fuzz_settings) : 0;
+static bool starts_with_signature(const uint8_t *bytes, size_t size) {
+    return size >= LONG_FORM - SHORT_FORM &&
+           memcmp(bytes, FUZZ_LONG_SIGNATURE, sizeof FUZZ_LONG_SIGNATURE - 1) == 0;
+}
+
+size_t fuzz_read_settings(const uint8_t *data, size_t size, fuzz_settings *settings) {
+    *settings = (fuzz_settings){.marker = FUZZ_SETTINGS_MARKER};
+    if (size < SHORT_FORM || data[0] != FUZZ_SETTINGS_MARKER) {
+        return 0;
+    }
+    const size_t offset =
+        starts_with_signature(data + SHORT_FORM, size - SHORT_FORM) ? LONG_FORM : SHORT_FORM;
+    memcpy(settings, data, offset);
+    memset(settings->signature, 0, sizeof settings->signature);
+    return offset;
 }
 
 spec_limits fuzz_limits_or_defaults(spec_limits given) {
@@ -31,18 +75,18 @@ spec_limits fuzz_limits_or_defaults(spec_limits given) {
 
 static spec_limits decode_limits(const fuzz_settings *settings) {
     return fuzz_limits_or_defaults((spec_limits){
-        .head_bytes = read_pair(settings->head_bytes),
-        .fields = settings->fields,
-        .interim_responses = settings->interim_responses,
-        .chunk_line_bytes = read_pair(settings->chunk_line_bytes),
-        .chunk_overhead_bytes = read_pair(settings->chunk_overhead_bytes),
-        .trailer_bytes = read_pair(settings->trailer_bytes),
+        .head_bytes = fuzz_get(settings, FUZZ_HEAD_BYTES),
+        .fields = fuzz_get(settings, FUZZ_FIELDS) % FUZZ_ARRAY_BOUND,
+        .interim_responses = fuzz_get(settings, FUZZ_INTERIM_RESPONSES),
+        .chunk_line_bytes = fuzz_get(settings, FUZZ_CHUNK_LINE_BYTES),
+        .chunk_overhead_bytes = fuzz_get(settings, FUZZ_CHUNK_OVERHEAD_BYTES),
+        .trailer_bytes = fuzz_get(settings, FUZZ_TRAILER_BYTES),
     });
 }
 
 static fuzz_splits decode_splits(const fuzz_settings *settings, size_t length) {
     static const uint32_t usual_strides[FUZZ_STRIDE_COUNT] = {1, 2, 7, 23};
-    const size_t first = read_pair(settings->first_cut);
+    const size_t first = fuzz_get(settings, FUZZ_FIRST_CUT);
     fuzz_splits splits = {
         .cuts = or_default(settings->cuts % (FUZZ_MAX_CUTS + 1U), 8),
         .first = first != 0 && length != 0 ? first % length : length / 3,
@@ -55,23 +99,29 @@ static fuzz_splits decode_splits(const fuzz_settings *settings, size_t length) {
 
 static fuzz_plan decode_plan(const fuzz_settings *settings, size_t length) {
     const unsigned kernel = settings->kernel % (HF_KERNEL_COUNT + 1U);
+    const fuzz_splits splits = decode_splits(settings, length);
+    const uint64_t power = UINT64_C(1) << settings->origin_power % 64;
     return (fuzz_plan){
-        .splits = decode_splits(settings, length),
+        .splits = splits,
+        .origin = power > 1 && power > splits.first ? power - splits.first : 0,
         .placement = (fuzz_placement)(settings->placement % FUZZ_PLACE_COUNT),
         .kernel = kernel == 0 ? HF_KERNEL_PORTABLE : fuzz_available_kernel(kernel - 1),
         .rotate_kernels = kernel == 0,
         .in_place = (settings->options & FUZZ_OPTION_IN_PLACE) != 0,
-        .extra_spans = or_default(settings->span_capacity, 4) - 1,
+        .extra_spans = or_default(fuzz_get(settings, FUZZ_SPAN_CAPACITY) % FUZZ_ARRAY_BOUND, 4) - 1,
         .limit_by_capacity = (settings->options & FUZZ_OPTION_LIMIT_BY_CAPACITY) != 0,
     };
 }
 
 void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input) {
-    const size_t offset = fuzz_stream_offset(data, size);
-    const size_t length = size - offset;
-    fuzz_settings settings = {0};
-    if (offset > 0) {
-        memcpy(&settings, data, sizeof settings);
+    static uint8_t unpacked[FUZZ_LONGEST_STREAM];
+    fuzz_settings settings;
+    const size_t offset = fuzz_read_settings(data, size, &settings);
+    const uint8_t *bytes = data + offset;
+    size_t length = size - offset;
+    if (offset == LONG_FORM) {
+        length = fuzz_unpack(bytes, length, unpacked, sizeof unpacked);
+        bytes = unpacked;
     }
     for (size_t index = 0; index < FUZZ_REQUEST_COUNT; index++) {
         input->requests[index] = (spec_request){
@@ -80,41 +130,50 @@ void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input) {
         };
     }
     input->stream = (spec_input){
-        .bytes = data + offset,
+        .bytes = bytes,
         .length = length,
         .limits = decode_limits(&settings),
         .requests = input->requests,
         .request_count = FUZZ_REQUEST_COUNT,
     };
     input->plan = decode_plan(&settings, length);
-    input->prefix_length = length - or_default(read_pair(settings.early_eof), 1) % (length + 1);
+    input->prefix_length =
+        length - or_default(fuzz_get(&settings, FUZZ_EARLY_EOF), 1) % (length + 1);
+    input->swept = (size_t)fuzz_load_number(settings.sweep, sizeof settings.sweep) - 1;
 }
 
-static void encode_limit(uint8_t *bytes, size_t width, uint32_t limit, uint32_t usual) {
-    if (limit == usual || limit >> (8 * width) != 0) {
-        return;
+size_t fuzz_input_encode(const fuzz_settings *settings, const uint8_t *stream, size_t length,
+                         uint8_t *data, size_t capacity) {
+    static const uint8_t defaults[LONG_FORM - SHORT_FORM];
+    if (SHORT_FORM + length <= capacity && !starts_with_signature(stream, length) &&
+        memcmp((const uint8_t *)settings + SHORT_FORM, defaults, sizeof defaults) == 0) {
+        memcpy(data, settings, SHORT_FORM);
+        memcpy(data + SHORT_FORM, stream, length);
+        return SHORT_FORM + length;
     }
-    for (size_t index = 0; index < width; index++) {
-        bytes[index] = (uint8_t)(limit >> (8 * index));
+    if (capacity < LONG_FORM) {
+        return 0;
     }
+    memcpy(data, settings, LONG_FORM);
+    memcpy(data + SHORT_FORM, FUZZ_LONG_SIGNATURE, sizeof settings->signature);
+    const size_t size =
+        LONG_FORM + fuzz_pack(stream, length, data + LONG_FORM, capacity - LONG_FORM);
+    return size <= capacity ? size : 0;
 }
 
 fuzz_settings fuzz_settings_for(const spec_input *stream) {
-    const spec_limits *const limits = &stream->limits;
-    const spec_limits *const usual = &spec_default_limits;
+    const hf_limits limits = fuzz_sparing_limits(&stream->limits);
     fuzz_settings settings = {.marker = FUZZ_SETTINGS_MARKER};
     for (size_t index = 0; index < FUZZ_REQUEST_COUNT; index++) {
         const spec_request request = spec_input_request(stream, index);
         settings.requests[index] =
             (uint8_t)(request.method | (request.upgrade ? FUZZ_REQUEST_UPGRADE : 0U));
     }
-    encode_limit(settings.head_bytes, 2, limits->head_bytes, usual->head_bytes);
-    encode_limit(&settings.fields, 1, limits->fields, usual->fields);
-    encode_limit(&settings.interim_responses, 1, limits->interim_responses,
-                 usual->interim_responses);
-    encode_limit(settings.chunk_line_bytes, 2, limits->chunk_line_bytes, usual->chunk_line_bytes);
-    encode_limit(settings.chunk_overhead_bytes, 2, limits->chunk_overhead_bytes,
-                 usual->chunk_overhead_bytes);
-    encode_limit(settings.trailer_bytes, 2, limits->trailer_bytes, usual->trailer_bytes);
+    fuzz_set(&settings, FUZZ_HEAD_BYTES, limits.head_bytes);
+    fuzz_set(&settings, FUZZ_FIELDS, limits.fields);
+    fuzz_set(&settings, FUZZ_INTERIM_RESPONSES, limits.interim_responses);
+    fuzz_set(&settings, FUZZ_CHUNK_LINE_BYTES, limits.chunk_line_bytes);
+    fuzz_set(&settings, FUZZ_CHUNK_OVERHEAD_BYTES, limits.chunk_overhead_bytes);
+    fuzz_set(&settings, FUZZ_TRAILER_BYTES, limits.trailer_bytes);
     return settings;
 }

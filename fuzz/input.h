@@ -2,10 +2,15 @@
 //
 // An input has settings if it starts with FUZZ_SETTINGS_MARKER and is long enough to hold them.
 // Every value is legal and 0 selects the default, so a captured response is an input as it stands.
+//
+// Settings come in a short form and a long one, which goes on with FUZZ_LONG_SIGNATURE. After the
+// long form, the stream is packed as repeats.h describes.
 #ifndef FUZZ_INPUT_H
 #define FUZZ_INPUT_H
 
 #include "fuzz/driver.h"
+
+#define FUZZ_LONG_SIGNATURE "\375long\376"
 
 enum {
     FUZZ_SETTINGS_MARKER = 0xfe,
@@ -13,6 +18,10 @@ enum {
     // Each cut copies the unconsumed bytes, so their number is bounded. The first cut can be
     // anywhere, which lets a run of one-byte fragments reach any part of a stream.
     FUZZ_MAX_CUTS = 32,
+    // Unpacked. It holds more than 2^16 of anything, even of interim responses.
+    FUZZ_LONGEST_STREAM = 18 << 16,
+    // The field and span arrays are allocated, so their sizes wrap round at this.
+    FUZZ_ARRAY_BOUND = 1 << 17,
 };
 
 // Bits of a request. The two lowest, modulo 3, are its spec_method.
@@ -27,7 +36,22 @@ enum {
     FUZZ_OPTION_LIMIT_BY_CAPACITY = 2,
 };
 
-// The settings, byte for byte. Two-byte numbers are little-endian.
+// The settings that the long form widens to 32 bits. The limits come first.
+typedef enum {
+    FUZZ_HEAD_BYTES,
+    FUZZ_FIELDS,
+    FUZZ_INTERIM_RESPONSES,
+    FUZZ_CHUNK_LINE_BYTES,
+    FUZZ_CHUNK_OVERHEAD_BYTES,
+    FUZZ_TRAILER_BYTES,
+    FUZZ_FIRST_CUT,
+    FUZZ_SPAN_CAPACITY,
+    FUZZ_EARLY_EOF,
+    FUZZ_NUMBER_COUNT,
+    FUZZ_LIMIT_COUNT = FUZZ_FIRST_CUT,
+} fuzz_number;
+
+// The settings, byte for byte. Numbers are little-endian.
 typedef struct {
     uint8_t marker;
     uint8_t requests[FUZZ_REQUEST_COUNT]; // one for each final response, cycled
@@ -47,6 +71,12 @@ typedef struct {
     uint8_t span_capacity;              // default 4
     uint8_t options;
     uint8_t early_eof[2]; // bytes that the run on a prefix loses, wrapping round; default 1
+
+    // The long form alone.
+    uint8_t signature[sizeof FUZZ_LONG_SIGNATURE - 1];
+    uint8_t high_bytes[FUZZ_NUMBER_COUNT][3];
+    uint8_t origin_power; // modulo 64: the stream's offsets pass this power of two at the first cut
+    uint8_t sweep[2];     // 1 + the offset of a byte that takes every value in turn; default none
 } fuzz_settings;
 
 typedef struct {
@@ -54,17 +84,27 @@ typedef struct {
     spec_request requests[FUZZ_REQUEST_COUNT];
     fuzz_plan plan;
     size_t prefix_length;
+    size_t swept; // an offset in the stream, or else past its end
 } fuzz_input;
 
-// Where the stream starts: 0, or the size of the settings.
-size_t fuzz_stream_offset(const uint8_t *data, size_t size);
+// Returns where the stream starts: 0, or the size of either form of the settings.
+size_t fuzz_read_settings(const uint8_t *data, size_t size, fuzz_settings *settings);
 
+uint32_t fuzz_get(const fuzz_settings *settings, fuzz_number number);
+void fuzz_set(fuzz_settings *settings, fuzz_number number, size_t value);
+
+// A packed stream lasts until the next call.
 void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input);
+
+// Writes an input, in the short form if that can hold it. Returns its size, or 0 if it does not
+// fit.
+size_t fuzz_input_encode(const fuzz_settings *settings, const uint8_t *stream, size_t length,
+                         uint8_t *data, size_t capacity);
 
 // Replaces each 0 by the default.
 spec_limits fuzz_limits_or_defaults(spec_limits given);
 
-// The settings for a stream's requests and limits. A limit that does not fit becomes the default.
+// The settings for a stream's requests and limits.
 fuzz_settings fuzz_settings_for(const spec_input *stream);
 
 #endif

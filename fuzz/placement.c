@@ -26,6 +26,18 @@ void *fuzz_allocate(size_t size) {
     return memory;
 }
 
+uint8_t *fuzz_vast_region(void) {
+    static uint8_t *region;
+    if (region == NULL) {
+        region = mmap(NULL, FUZZ_VAST_ROOM, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    }
+    if (region == MAP_FAILED) {
+        out_of_memory();
+    }
+    return region;
+}
+
 static void reserve_arena(size_t needed) {
     if (arena.start != NULL && needed <= arena.size) {
         return;

@@ -18,6 +18,12 @@ void fuzz_unplace(fuzz_placement placement, uint8_t *copy);
 
 const char *fuzz_placement_name(fuzz_placement placement);
 
+// A size that is 0 in any type narrower than size_t, and a region with room for two of it. There
+// is one region, and it costs only the pages that are touched.
+#define FUZZ_VAST_SIZE ((size_t)1 << (SIZE_MAX > UINT32_MAX ? 32 : 22))
+#define FUZZ_VAST_ROOM (2 * FUZZ_VAST_SIZE + 4096)
+uint8_t *fuzz_vast_region(void);
+
 // malloc that aborts when memory runs out.
 void *fuzz_allocate(size_t size);
 

@@ -41,6 +41,12 @@ static void print_plan(const fuzz_plan *plan) {
     if (plan->limit_by_capacity) {
         fputs("fields limited by capacity, ", stderr);
     }
+    if (plan->origin > 0) {
+        fprintf(stderr, "from offset %" PRIu64 ", ", plan->origin);
+    }
+    if (plan->vast) {
+        fprintf(stderr, "padded to %zu bytes, ", FUZZ_VAST_SIZE);
+    }
     if (splits->cuts == 0) {
         fputs("one piece", stderr);
     } else {

@@ -3,18 +3,30 @@
 #include "fuzz/input.h"
 #include "spec/cases.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+
+enum {
+    LONGEST_SEED = 1024, // the targets' max_len, at which an engine would cut it short
+};
 
 static bool write_seed(const spec_case *test_case, const char *path) {
     const spec_input stream = spec_case_input(test_case);
     const fuzz_settings settings = fuzz_settings_for(&stream);
+    uint8_t seed[LONGEST_SEED];
+    const size_t size =
+        fuzz_input_encode(&settings, stream.length > 0 ? stream.bytes : (const uint8_t *)"",
+                          stream.length, seed, sizeof seed);
+    if (size == 0) {
+        errno = EFBIG;
+        return false;
+    }
     FILE *const file = fopen(path, "wb");
     if (file == NULL) {
         return false;
     }
-    const bool written = fwrite(&settings, sizeof settings, 1, file) == 1 &&
-                         (stream.length == 0 || fwrite(stream.bytes, stream.length, 1, file) == 1);
+    const bool written = fwrite(seed, size, 1, file) == 1;
     return fclose(file) == 0 && written;
 }
 

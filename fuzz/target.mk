@@ -19,10 +19,17 @@ $(call add_flavor,coverage,$$(CLANG) $$(COVERAGE) -fsanitize=fuzzer-no-link)
 $(call add_flavor,plain,$$(CLANG) -O2 -fPIC)
 $(call add_flavor,oss,$$(CC) $$(OSS_CFLAGS))
 $(call add_flavor,oss-harness,$$(CC) $$(OSS_CFLAGS) -fno-sanitize=fuzzer-no-link)
+# The variants of the parser that ship besides: see fuzz_variant.
+M32 := -m32 -idirafter /usr/include/x86_64-linux-gnu
+$(call add_flavor,libfuzzer-small,$$(COMPILE_libfuzzer) -Os)
+$(call add_flavor,oss-small,$$(COMPILE_oss) -Os)
+$(call add_flavor,libfuzzer-32,$$(COMPILE_libfuzzer) $$(M32))
+$(call add_flavor,libfuzzer-32-harness,$$(COMPILE_libfuzzer-harness) $$(M32))
 COMPILE_oss-link = $(CXX) $(CXXFLAGS)
 
 FUZZ_FLAVORS := libfuzzer msan afl cmplog coverage oss asan
-FUZZ_HARNESS_FLAVORS := libfuzzer-harness msan-harness afl-harness plain oss-harness asan
+FUZZ_HARNESS_FLAVORS := libfuzzer-harness msan-harness afl-harness plain oss-harness asan \
+	libfuzzer-32-harness
 $(foreach flavor,$(FUZZ_FLAVORS),$(call peer_flavor,$(flavor)))
 
 # An archive, so that a target takes only the parts that it uses.
@@ -43,7 +50,8 @@ $(FUZZ)/mutator.so: $(call objects,plain,fuzz/mutator/afl.c $(MUTATOR_CORE) $(PA
 declared = $(sort $(foreach name,$2,$($(name).$1)))
 
 # $(call targets_for,ENGINE,TARGETS). MSan takes what an uninstrumented library wrote for garbage.
-targets_for = $(foreach name,$2,$(if $(and $(filter msan,$1),$($(name).libraries)),,$(name)))
+targets_for = $(foreach name,$2,$(if $(or $(and $(filter msan,$1),$($(name).libraries)), \
+	$(filter $1,$($(name).lacks))),,$(name)))
 
 define target_defaults
 ifndef $1.tested
@@ -54,6 +62,10 @@ $1.mutator ?= yes
 endif
 $1.source ?= fuzz/targets/$1.c
 $1.max_len ?= 1024
+$1.corpus ?= $1
+$1.flavor ?= libfuzzer
+$1.harness_flavor ?= libfuzzer-harness
+$1.oss_flavor ?= oss
 endef
 
 # $(call binary_rules,TARGET,SUFFIX,FLAVOR,HARNESS FLAVOR,MORE HARNESS,LINK FLAGS[,LINK FLAVOR])
@@ -66,13 +78,13 @@ endef
 
 # What the scripts in engines/ know of a target is in its data folder.
 define target_rules
-$(call binary_rules,$1,,libfuzzer,libfuzzer-harness,$2,-fsanitize=fuzzer)
+$(call binary_rules,$1,,$($1.flavor),$($1.harness_flavor),$2,-fsanitize=fuzzer)
 $(call binary_rules,$1,.msan,msan,msan-harness,$2,-fsanitize=fuzzer)
 $(call binary_rules,$1,.afl,afl,afl-harness,fuzz/engines/afl_orphans.c,$(AFL_LINK))
 $(call binary_rules,$1,.cmplog,cmplog,plain,fuzz/engines/afl_orphans.c,$(AFL_LINK))
 $(call binary_rules,$1,.coverage,coverage,plain,,-fsanitize=fuzzer)
 $(call binary_rules,$1,.replay,asan,asan,fuzz/engines/replay.c)
-$(call binary_rules,$1,.oss,oss,oss-harness,$2,$$(OSS_LINK),oss-link)
+$(call binary_rules,$1,.oss,$($1.oss_flavor),oss-harness,$2,$$(OSS_LINK),oss-link)
 
 .PHONY: $(addprefix fuzz-build-$1-,$(FUZZ_ENGINES) coverage oss)
 $(addprefix fuzz-build-$1-,$(FUZZ_ENGINES) coverage oss): $(FUZZ)/data/$1/max_len
@@ -85,7 +97,7 @@ fuzz-build-$1-oss: $(FUZZ)/bin/$1.oss
 
 $(FUZZ)/data/$1/max_len: $(patsubst %,%.done,$(filter $(BUILD)/%,$($1.seeds))) FORCE
 	$(Q)fuzz/engines/describe $$(@D) $($1.max_len) '$($1.dictionary)' \
-		'$($1.seeds) $(wildcard corpus/$1)' '$($1.tested)'
+		'$($1.seeds) $(wildcard corpus/$($1.corpus))' '$($1.tested)' $($1.corpus)
 $(FUZZ)/data/$1/mutator.so: $(FUZZ)/mutator.so $(FUZZ)/data/$1/max_len
 	$(Q)ln -sfr $$< $$@
 
@@ -93,7 +105,7 @@ $(if $($1.includes),$(foreach source,$($1.source) $($1.harness),
 $(BUILD)/%/$(source:.c=.o): INCLUDES += $$($1.includes)))
 $(foreach flavor,$(FUZZ_HARNESS_FLAVORS),$(call objects,$(flavor),$($1.source) $($1.harness))): \
 	$($1.headers)
-TEST_PACKAGES += $($1.packages)
+TEST_PACKAGES += $(if $($1.lacks),,$($1.packages))
 LINT_INCLUDES += $($1.includes)
 LINT_NEEDS += $($1.headers)
 endef
@@ -106,3 +118,22 @@ OSS_LINK = $(LIB_FUZZING_ENGINE) -Xlinker --disable-new-dtags -Xlinker -rpath='$
 # $(call fuzz_target,NAME) makes the rules for a declared target.
 fuzz_target = $(eval $(call target_defaults,$1))$(eval \
 	$(call target_rules,$1,$(if $(filter yes,$($1.mutator)),$(MUTATOR_LIBFUZZER))))
+
+# $(call fuzz_variant,TARGET,small or 32) declares TARGET_small or TARGET_32: the same harness and
+# corpus, with the parser built that way. Only libFuzzer runs it, and coverage counts the base.
+define variant_declaration
+FUZZ_TARGETS += $1_$2
+$1_$2.source := fuzz/targets/$1.c
+$1_$2.harness := $($1.harness)
+$1_$2.corpus := $1
+$1_$2.flavor := libfuzzer-$2
+$1_$2.lacks := afl msan
+ifeq ($2,small)
+$1_$2.oss_flavor := oss-small
+else
+$1_$2.harness_flavor := libfuzzer-32-harness
+$1_$2.packages := libc6-dev-i386 lib32stdc++-12-dev
+$1_$2.lacks += oss
+endif
+endef
+fuzz_variant = $(eval $(call variant_declaration,$1,$2))

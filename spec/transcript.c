@@ -4,7 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    KEPT_ITEMS = 1 << 12,
+    ITEM_BYTES = 64,
+};
+
 void spec_transcript_clear(spec_transcript *transcript) {
+    // Or in a long run every slot would come to hold the most that any input has needed.
+    size_t items = transcript->count;
+    for (size_t index = 0; index < transcript->count; index++) {
+        const spec_message *const message = &transcript->messages[index];
+        items +=
+            message->fields.count + message->trailers.count + message->body.length / ITEM_BYTES;
+    }
+    if (items > KEPT_ITEMS) {
+        spec_transcript_free(transcript);
+    }
     transcript->count = 0;
     transcript->no_response = false;
 }

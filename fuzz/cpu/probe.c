@@ -33,7 +33,7 @@ static unsigned bit_if_present(feature wanted, unsigned position) {
 }
 
 // Returns, as the real one does, whether the CPU has this leaf.
-static bool fake_cpuid(unsigned leaf, unsigned *ebx, unsigned *ecx) {
+static bool fake_cpuid(unsigned leaf, unsigned subleaf, unsigned *ebx, unsigned *ecx) {
     if (leaf == 1) {
         *ecx = bit_if_present(OSXSAVE, 27) | bit_if_present(POPCNT, 23);
         return bit_if_present(LEAF_1, 0) != 0;
@@ -41,14 +41,16 @@ static bool fake_cpuid(unsigned leaf, unsigned *ebx, unsigned *ecx) {
     *ebx = bit_if_present(BMI, 3) | bit_if_present(AVX2, 5) | bit_if_present(BMI2, 8) |
            bit_if_present(AVX512F, 16) | bit_if_present(AVX512BW, 30);
     *ecx = bit_if_present(AVX512VBMI, 1) | bit_if_present(AVX512VBMI2, 6);
-    return leaf == 7 && bit_if_present(LEAF_7, 0) != 0;
+    return leaf == 7 && subleaf == 0 && bit_if_present(LEAF_7, 0) != 0;
 }
 
-__asm__(".macro xgetbv\n movl fuzz_saved_registers(%rip), %eax\n.endm");
+// Any register but number 0 reads as empty.
+__asm__(".macro xgetbv\n xorl %eax, %eax\n testl %ecx, %ecx\n"
+        " cmovzl fuzz_saved_registers(%rip), %eax\n.endm");
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-suspicious-include)
-#define __get_cpuid(leaf, eax, ebx, ecx, edx) ((void)(eax), fake_cpuid(leaf, ebx, ecx))
-#define __get_cpuid_count(leaf, subleaf, eax, ebx, ecx, edx) fake_cpuid(leaf, ebx, ecx)
+#define __get_cpuid(leaf, eax, ebx, ecx, edx) ((void)(eax), fake_cpuid(leaf, 0, ebx, ecx))
+#define __get_cpuid_count(leaf, subleaf, eax, ebx, ecx, edx) fake_cpuid(leaf, subleaf, ebx, ecx)
 #define hf_fastest_kernel fuzz_copy_fastest_kernel
 #define hf_kernel_name fuzz_copy_kernel_name
 #define hf_kernel_available fuzz_copy_kernel_available

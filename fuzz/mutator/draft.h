@@ -1,4 +1,4 @@
-// An input while it is being changed, and the three families of change.
+// An input while it is being changed, and the four families of change.
 #ifndef FUZZ_MUTATOR_DRAFT_H
 #define FUZZ_MUTATOR_DRAFT_H
 
@@ -19,6 +19,7 @@ typedef bool mutator_change(mutator_draft *draft);
 
 mutator_change mutator_edit;   // edit.c: a well-formed stream stays well-formed
 mutator_change mutator_damage; // damage.c: breaks a rule, or comes close to it
+mutator_change mutator_grow;   // grow.c: takes one size or count to a power of two
 mutator_change mutator_tune;   // tune.c: changes the settings alone
 
 // Replaces the settings and the stream by new, well-formed ones.

@@ -1,8 +1,15 @@
 #include "fuzz/mutator/mutator.h"
 
 #include "fuzz/mutator/draft.h"
+#include "fuzz/repeats.h"
 
 #include <string.h>
+
+enum {
+    LEAST_ROOM = 2048,
+    GROWTH_ODDS = 12,
+    SWEEP_ODDS = 2048, // as a sweep costs hundreds of runs
+};
 
 static void change_draft(mutator_draft *draft) {
     // Repeats are weights.
@@ -13,39 +20,57 @@ static void change_draft(mutator_draft *draft) {
     if (draft->size == 0 || pen_one_in(&draft->pen, 6)) {
         draft_apply(draft, mutator_generate);
     }
+    if (pen_one_in(&draft->pen, GROWTH_ODDS)) {
+        draft_apply(draft, mutator_grow);
+    }
     do {
         draft_apply(draft, PEN_PICK(&draft->pen, families));
     } while (pen_one_in(&draft->pen, 3));
+    const size_t swept =
+        pen_one_in(&draft->pen, SWEEP_ODDS) ? pen_below(&draft->pen, draft->size + 1) : 0;
+    fuzz_store_number(draft->settings.sweep, sizeof draft->settings.sweep, swept);
+}
+
+// Twice the room comes half as often, so that each order of size takes a like share of the time.
+static size_t choose_room(mutator_pen *pen) {
+    size_t room = LEAST_ROOM;
+    while (room < FUZZ_LONGEST_STREAM && pen_one_in(pen, 2)) {
+        room *= 2;
+    }
+    return room < FUZZ_LONGEST_STREAM ? room : FUZZ_LONGEST_STREAM;
+}
+
+// A stream that would fill the room is dropped, and a new one is written.
+static void load_draft(mutator_draft *draft, const uint8_t *data, size_t size) {
+    const size_t offset = fuzz_read_settings(data, size, &draft->settings);
+    draft->size = size - offset;
+    if (offset == sizeof draft->settings) {
+        draft->size = fuzz_unpack(data + offset, draft->size, draft->stream, draft->capacity);
+    } else if (draft->size < draft->capacity) {
+        memcpy(draft->stream, data + offset, draft->size);
+    }
+    draft->size = draft->size < draft->capacity ? draft->size : 0;
 }
 
 size_t fuzz_mutate(uint8_t *data, size_t size, size_t max_size, uint64_t seed) {
+    static uint8_t stream[FUZZ_LONGEST_STREAM];
     if (max_size == 0) {
         return 0;
     }
-    size = size < max_size ? size : max_size;
     mutator_draft draft; // Not initialised whole, which would cost more than most changes.
     draft.pen.seed = seed;
-    draft.settings = (fuzz_settings){.marker = FUZZ_SETTINGS_MARKER};
-
-    // An input without settings gains them, if there is room.
-    size_t offset = sizeof draft.settings;
-    if (size >= offset && data[0] == FUZZ_SETTINGS_MARKER) {
-        memcpy(&draft.settings, data, offset);
-        size -= offset;
-    } else if (max_size - size >= offset) {
-        memmove(data + offset, data, size);
-    } else {
-        offset = 0;
-    }
-    draft.stream = data + offset;
-    draft.size = size;
-    draft.capacity = max_size - offset;
+    draft.stream = stream;
+    draft.capacity = choose_room(&draft.pen);
+    load_draft(&draft, data, size < max_size ? size : max_size);
     change_draft(&draft);
 
-    memcpy(data, &draft.settings, offset);
-    if (offset + draft.size == 0) {
-        data[0] = (uint8_t)seed; // Engines take a size of 0 for a failure.
-        return 1;
+    // What does not fit loses its end.
+    for (size_t length = draft.size; length > 0; length /= 2) {
+        size = fuzz_input_encode(&draft.settings, stream, length, data, max_size);
+        if (size > 0) {
+            return size;
+        }
     }
-    return offset + draft.size;
+    data[0] = (uint8_t)seed; // Engines take a size of 0 for a failure.
+    return 1;
 }

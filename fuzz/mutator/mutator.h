@@ -1,7 +1,7 @@
 // A mutator for the inputs of fuzz/input.h that knows the grammar of responses.
 //
-// libfuzzer.c and afl.c each fit it to an engine. The other files here are its core, which keeps no
-// state and links with nothing but the C library.
+// libfuzzer.c and afl.c each fit it to an engine. The other files here are its core, which works on
+// the unpacked stream and remembers nothing between calls.
 #ifndef FUZZ_MUTATOR_MUTATOR_H
 #define FUZZ_MUTATOR_MUTATOR_H
 

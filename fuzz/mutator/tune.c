@@ -1,13 +1,14 @@
 // Changes to the settings, aimed at the stream's own sizes and delimiters. A blind choice of a
-// two-byte limit or cut almost never lands where it matters.
+// limit or cut almost never lands where it matters.
 #include "fuzz/mutator/draft.h"
 
-static void store_pair(uint8_t pair[2], size_t number) {
-    pair[0] = (uint8_t)number;
-    pair[1] = (uint8_t)(number >> 8);
-}
-
 static size_t limit_for(mutator_pen *pen, uint32_t needed) {
+    // In a narrower type, such a limit would be tight or 0.
+    static const uint32_t wraps[] = {1U << 8, 1U << 16, 1U << 31, UINT32_MAX};
+    if (pen_one_in(pen, 16)) {
+        const uint32_t wrap = PEN_PICK(pen, wraps);
+        return wrap + pen_below(pen, needed + 1);
+    }
     return pen_one_in(pen, 5) ? pen_below(pen, needed) : pen_near(pen, needed);
 }
 
@@ -19,38 +20,22 @@ static bool tighten_limit(mutator_draft *draft) {
         return false;
     }
     const spec_limits *const needed = &part->message->needed;
-    switch (pen_below(pen, part->message->framing == SPEC_FRAMING_CHUNKED ? 6 : 3)) {
-    case 0:
-        store_pair(settings->head_bytes, limit_for(pen, needed->head_bytes));
-        break;
-    case 1:
-        settings->fields = (uint8_t)limit_for(pen, needed->fields);
-        break;
-    case 2:
-        settings->interim_responses = (uint8_t)limit_for(pen, needed->interim_responses);
-        break;
-    case 3:
-        store_pair(settings->chunk_line_bytes, limit_for(pen, needed->chunk_line_bytes));
-        break;
-    case 4:
-        store_pair(settings->chunk_overhead_bytes, limit_for(pen, needed->chunk_overhead_bytes));
-        break;
-    default:
-        store_pair(settings->trailer_bytes, limit_for(pen, needed->trailer_bytes));
-        break;
-    }
+    const uint32_t needs[FUZZ_LIMIT_COUNT] = {
+        needed->head_bytes,           needed->fields,
+        needed->interim_responses,    needed->chunk_line_bytes,
+        needed->chunk_overhead_bytes, needed->trailer_bytes,
+    };
+    const bool chunked = part->message->framing == SPEC_FRAMING_CHUNKED;
+    const size_t limit = pen_below(pen, chunked ? FUZZ_LIMIT_COUNT : FUZZ_CHUNK_LINE_BYTES);
+    fuzz_set(settings, (fuzz_number)limit, limit_for(pen, needs[limit]));
     return true;
 }
 
 // A tight limit hides all that later edits add.
 static bool lift_limits(mutator_draft *draft) {
-    fuzz_settings *const settings = &draft->settings;
-    store_pair(settings->head_bytes, 0);
-    settings->fields = 0;
-    settings->interim_responses = 0;
-    store_pair(settings->chunk_line_bytes, 0);
-    store_pair(settings->chunk_overhead_bytes, 0);
-    store_pair(settings->trailer_bytes, 0);
+    for (fuzz_number limit = 0; limit < FUZZ_LIMIT_COUNT; limit++) {
+        fuzz_set(&draft->settings, limit, 0);
+    }
     return true;
 }
 
@@ -71,7 +56,7 @@ static bool move_cuts(mutator_draft *draft) {
     if (part == NULL) {
         return false;
     }
-    store_pair(draft->settings.first_cut, draft_pick_offset(draft, part));
+    fuzz_set(&draft->settings, FUZZ_FIRST_CUT, draft_pick_offset(draft, part));
     draft->settings.cuts = (uint8_t)(1 + pen_below(pen, pen_one_in(pen, 4) ? FUZZ_MAX_CUTS : 4));
     const size_t longest = PEN_PICK(pen, longest_strides);
     for (size_t index = 0; index < FUZZ_STRIDE_COUNT; index++) {
@@ -85,16 +70,18 @@ static bool move_early_eof(mutator_draft *draft) {
     if (part == NULL) {
         return false;
     }
-    store_pair(draft->settings.early_eof, draft->size - draft_pick_offset(draft, part));
+    fuzz_set(&draft->settings, FUZZ_EARLY_EOF, draft->size - draft_pick_offset(draft, part));
     return true;
 }
 
 static bool change_caller(mutator_draft *draft) {
+    static const uint8_t powers[] = {8, 16, 31, 32, 63};
     mutator_pen *const pen = &draft->pen;
     fuzz_settings *const settings = &draft->settings;
     settings->kernel = (uint8_t)pen_below(pen, HF_KERNEL_COUNT + 1);
     settings->placement = (uint8_t)pen_below(pen, FUZZ_PLACE_COUNT);
-    settings->span_capacity = (uint8_t)pen_length(pen, 4);
+    fuzz_set(settings, FUZZ_SPAN_CAPACITY, pen_length(pen, 4));
+    settings->origin_power = pen_one_in(pen, 8) ? PEN_PICK(pen, powers) : 0;
     settings->options =
         (uint8_t)pen_below(pen, (FUZZ_OPTION_IN_PLACE | FUZZ_OPTION_LIMIT_BY_CAPACITY) + 1);
     return true;

@@ -1,5 +1,5 @@
-# Reads bugs/*.txt. With no variables, prints "NAME FILE KERNEL" for each bug. With `wanted` and
-# `folder`, prints that bug's file from the folder, with the bug planted.
+# Reads bugs/*.txt. With no variables, prints "NAME FILE KERNEL TARGET" for each bug. With `wanted`
+# and `folder`, prints that bug's file from the folder, with the bug planted.
 
 function fail(message) {
     print message >"/dev/stderr"
@@ -21,10 +21,12 @@ function plant(name,    path, source, line, at) {
 $1 == "bug" && NF == 2 && !($2 in kernel) {
     names[++count] = name = $2
     kernel[name] = "portable"
+    target[name] = "model"
     next
 }
 $1 == "file" && NF == 2 { file[name] = $2; next }
 $1 == "kernel" && NF == 2 { kernel[name] = $2; next }
+$1 == "target" && NF == 2 { target[name] = $2; next }
 /^- / { before[name] = before[name] (removed[name]++ ? "\n" : "") substr($0, 3); next }
 /^\+( |$)/ { after[name] = after[name] (added[name]++ ? "\n" : "") substr($0, 3); next }
 { fail(FILENAME ":" FNR ": an unknown line, or a name used twice") }
@@ -35,7 +37,7 @@ END {
         name = names[number]
         if (!(name in file) || !removed[name] || !added[name] || before[name] == after[name])
             fail(name ": needs a file, a - line and a + line that differs")
-        if (wanted == "") print name, file[name], kernel[name]
+        if (wanted == "") print name, file[name], kernel[name], target[name]
     }
     if (wanted != "") plant(wanted)
 }

@@ -4,24 +4,27 @@ STRENGTH := $(BUILD)/strength
 STRENGTH_PACKAGES := clang-19 libclang-rt-19-dev libstdc++-12-dev
 SEED ?= 1
 
-$(call add_flavor,strength-parser,$$(CLANG) $$(SANITIZE) -O2 -fsanitize=fuzzer-no-link)
-$(call add_flavor,strength-harness,$$(CLANG) $$(SANITIZE) -O2)
+$(STRENGTH)/kernels: $(call objects,libfuzzer-harness,fuzz/planted/kernels.c) \
+		$(call objects,libfuzzer,$(PARSER_SOURCES))
+	$(call link,libfuzzer-harness)
 
-STRENGTH_PARSER := $(call objects,strength-parser,$(PARSER_SOURCES))
-STRENGTH_HARNESS := $(call objects,strength-harness,$(SPEC_SOURCES) fuzz/targets/model.c \
-	$(addprefix fuzz/,contract.c driver.c input.c placement.c report.c) \
-	$(filter-out %/afl.c,$(wildcard fuzz/mutator/*.c)))
+# How to build a target again around other parser objects, as assignments for the shell.
+$(STRENGTH)/%.recipe: fuzz-build-%-libfuzzer FORCE
+	@mkdir -p $(@D)
+	$(Q)printf "%s='%s'\n" >$@ sources '$($*.tested) $($*.guiding)' objects $(BUILD)/$($*.flavor) \
+		compile '$(COMPILE_$($*.flavor)) -w' language '$(LANGUAGE)' \
+		link '$(COMPILE_$($*.flavor)) $(LDFLAGS) -fsanitize=fuzzer $(call objects,$($*.harness_flavor), \
+			$($*.source) $($*.harness) $(MUTATOR_LIBFUZZER)) $(BUILD)/$($*.harness_flavor)/libharness.a'
 
-$(STRENGTH)/control: $(STRENGTH_HARNESS) $(STRENGTH_PARSER)
-	$(call link,strength-harness,-fsanitize=fuzzer)
-
-$(STRENGTH)/kernels: $(call objects,strength-harness,fuzz/planted/kernels.c) $(STRENGTH_PARSER)
-	$(call link,strength-harness)
+chosen_bugs = $(subst $(comma), ,$(BUG))
+strength_targets = $(filter $(FUZZ_TARGETS),$(sort $(shell \
+	awk -f fuzz/planted/bugs.awk fuzz/planted/bugs/*.txt | \
+	$(if $(BUG),grep $(patsubst %,-e '^% ',$(chosen_bugs)) |) cut -d ' ' -f 4)))
 
 .PHONY: fuzz-strength
 
-fuzz-strength: ## Plant bugs in a copy of the parser, and time the fuzzer on each: [BUG=name] [SEED=1]
-	$(call with_packages,$(BUILD_PACKAGES) $(STRENGTH_PACKAGES),$(STRENGTH)/control $(STRENGTH)/kernels)
-	$(Q)COMPILE='$(COMPILE_strength-parser) $(LANGUAGE) -w' \
-		LINK='$(COMPILE_strength-harness) $(LDFLAGS) -fsanitize=fuzzer $(STRENGTH_HARNESS)' \
-		fuzz/planted/measure $(STRENGTH) $(BUILD)/strength-parser $(SEED) $(BUG)
+fuzz-strength: ## Plant bugs in a copy of the parser, and look for each: [BUG=names] [REPLAY=1] [SEED=1]
+	$(call with_packages,$(BUILD_PACKAGES) $(STRENGTH_PACKAGES) \
+		$(call declared,packages,$(strength_targets)), \
+		$(STRENGTH)/kernels $(patsubst %,$(STRENGTH)/%.recipe,$(strength_targets)))
+	$(Q)fuzz/planted/measure $(STRENGTH) $(FUZZ) $(if $(REPLAY),replay,$(SEED)) $(chosen_bugs)

@@ -1,29 +1,33 @@
-// hf_next_member and hf_mark_hop_by_hop against plain, quadratic references.
+// hf_next_member and hf_mark_hop_by_hop against plain references.
 #include "fuzz/proxy/oracles.h"
 #include "fuzz/proxy/receiver.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    // The reference for hop-by-hop is quadratic, so a long section is sampled.
+    MOST_WORK = 1 << 18,
+    ROOMY_BYTES = 1 << 24,
+};
+
 static fuzz_receiver receiver;
 static spec_bytes invented;
 
-static bool is_in_quotes(hf_span list, size_t position) {
-    enum {
-        OUTSIDE,
-        INSIDE,
-        ESCAPED,
-    } place = OUTSIDE;
-    for (size_t index = 0; index < position; index++) {
-        if (place == ESCAPED) {
-            place = INSIDE;
-        } else if (list.bytes[index] == '"') {
-            place = place == INSIDE ? OUTSIDE : INSIDE;
-        } else if (list.bytes[index] == '\\' && place == INSIDE) {
-            place = ESCAPED;
-        }
+typedef enum {
+    OUTSIDE,
+    INSIDE,
+    ESCAPED,
+} quoting;
+
+static quoting after_byte(quoting place, char byte) {
+    if (place == ESCAPED) {
+        return INSIDE;
     }
-    return place != OUTSIDE;
+    if (byte == '"') {
+        return place == INSIDE ? OUTSIDE : INSIDE;
+    }
+    return byte == '\\' && place == INSIDE ? ESCAPED : place;
 }
 
 static void check_members(hf_span given) {
@@ -32,8 +36,10 @@ static void check_members(hf_span given) {
     const hf_span list = {copy, given.size};
     hf_span rest = list;
     hf_span member;
+    quoting place = OUTSIDE;
     for (size_t start = 0, end = 0; end <= list.size; end++) {
-        if (end < list.size && (list.bytes[end] != ',' || is_in_quotes(list, end))) {
+        if (end < list.size && (list.bytes[end] != ',' || place != OUTSIDE)) {
+            place = after_byte(place, list.bytes[end]);
             continue;
         }
         const hf_span expected = fuzz_trimmed((hf_span){list.bytes + start, end - start});
@@ -41,6 +47,7 @@ static void check_members(hf_span given) {
                          (hf_next_member(&rest, &member) && member.bytes == expected.bytes &&
                           member.size == expected.size),
                      "members: one is missing or wrong");
+        fuzz_note_size(FUZZ_LANDMARK_LIST, expected.size);
         start = end + 1;
     }
     fuzz_require(!hf_next_member(&rest, &member), "members: there is one too many");
@@ -79,7 +86,12 @@ static void check_section(fuzz_trial *trial, const hf_section *section, const hf
         marks[index].drop = fuzz_one_in(trial, 2);
     }
     hf_mark_hop_by_hop(section, head, marks);
+    fuzz_note_size(section == head ? FUZZ_LANDMARK_FIELDS : FUZZ_LANDMARK_TRAILERS, count);
+    const size_t stride = 1 + (size_t)((uint64_t)count * head->size / MOST_WORK);
     for (size_t index = 0; index < count; index++) {
+        if (index % stride != 0 && count - index > 4) {
+            continue;
+        }
         const hf_span name = fuzz_span_of(section, section->fields[index].name);
         fuzz_require(marks[index].drop == is_hop_by_hop(name, head),
                      "hop-by-hop: a field is marked wrongly");
@@ -99,25 +111,50 @@ static void invent(const char *text) {
     spec_bytes_append(&invented, text, strlen(text));
 }
 
+static void invent_many(const char *text, size_t count) {
+    for (; count > 0; count--) {
+        invent(text);
+    }
+}
+
 // From so few pieces, names often repeat, start one another or differ in one bit.
-static void invent_name(fuzz_trial *trial) {
-    static const char *const pieces[] = {"a", "A", "b", "c", "^", "~", "-", "t", "E"};
+static void invent_name(fuzz_trial *trial, size_t shared) {
+    static const char *const pieces[] = {"a", "A", "b", "c", "^", "~",
+                                         "-", "t", "E", "z", "Z", "0"};
+    static const char *const known[] = {
+        "Keep-Alive",
+        "Proxy-Connection",
+        "TE",
+        "Upgrade",
+        "Proxy-Authenticate",
+        "Proxy-Authentication-Info",
+        "Proxy-Authorization",
+    };
+    if (fuzz_one_in(trial, 16)) {
+        invent(FUZZ_CHOOSE_FROM(trial, known));
+        invented.length -= fuzz_one_in(trial, 4);
+        return;
+    }
+    invent_many("n", shared);
     for (size_t left = 1 + fuzz_choose(trial, 3); left > 0; left--) {
         invent(FUZZ_CHOOSE_FROM(trial, pieces));
     }
 }
 
-static void invent_section(fuzz_trial *trial) {
+static void invent_section(fuzz_trial *trial, size_t shared) {
     static const char *const separators[] = {",", ", ", "\t,,", " ", "\",", ",\""};
-    for (size_t lines = fuzz_choose(trial, 12); lines > 0; lines--) {
+    if (fuzz_one_in(trial, 64)) {
+        invent_many("x:\r\n", fuzz_choose_long(trial));
+    }
+    for (size_t lines = fuzz_choose(trial, shared > UINT16_MAX ? 4 : 12); lines > 0; lines--) {
         if (fuzz_one_in(trial, 4)) {
             invent("connectioN");
         } else {
-            invent_name(trial);
+            invent_name(trial, shared);
         }
         invent(":");
         for (size_t members = fuzz_choose(trial, 6); members > 0; members--) {
-            invent_name(trial);
+            invent_name(trial, shared);
             invent(FUZZ_CHOOSE_FROM(trial, separators));
         }
         invent("\r\n");
@@ -135,17 +172,20 @@ void fuzz_check_lists(fuzz_trial *trial) {
     static const char *const pieces[] = {"a", ",", " ", "\t", "\"", "\\"};
     invented.length = 0;
     for (size_t left = 1 + fuzz_choose(trial, 12); left > 0; left--) {
-        invent(FUZZ_CHOOSE_FROM(trial, pieces));
+        const size_t count = fuzz_one_in(trial, 128) ? fuzz_choose_long(trial) : 1;
+        invent_many(FUZZ_CHOOSE_FROM(trial, pieces), count);
     }
     check_members((hf_span){(const char *)invented.data, invented.length});
 
+    const size_t shared = fuzz_one_in(trial, 128) ? fuzz_choose_long(trial) : 0;
+    const spec_limits roomy = {ROOMY_BYTES, FUZZ_ARRAY_BOUND, 1, ROOMY_BYTES, 1, ROOMY_BYTES};
+    fuzz_note_size(FUZZ_LANDMARK_SHARED_NAME, shared);
     invented.length = 0;
     invent("HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n");
-    invent_section(trial);
+    invent_section(trial, shared);
     invent("0\r\n");
-    invent_section(trial);
-    check_stream(trial, &(spec_input){.bytes = invented.data,
-                                      .length = invented.length,
-                                      .limits = spec_default_limits});
+    invent_section(trial, shared);
+    check_stream(trial,
+                 &(spec_input){.bytes = invented.data, .length = invented.length, .limits = roomy});
     fuzz_require(receiver.answered == 1, "hop-by-hop: the invented response is not read");
 }

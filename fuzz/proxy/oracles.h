@@ -6,6 +6,7 @@
 
 void fuzz_check_lists(fuzz_trial *trial);
 void fuzz_check_skipping(fuzz_trial *trial);
+void fuzz_check_counting(fuzz_trial *trial);
 void fuzz_check_writing(fuzz_trial *trial);
 
 #endif

@@ -13,12 +13,12 @@ typedef struct {
     hf_section trailers;
     bool complete; // or else it was refused or cut short after its head
 
-    const spec_input *stream; // with a field limit of at most the default
+    const spec_input *stream;
     size_t consumed;
     size_t answered;
     hf_parser parser;
-    hf_field fields[HF_DEFAULT_FIELDS];
-    hf_field head_fields[HF_DEFAULT_FIELDS];
+    hf_field fields[FUZZ_ARRAY_BOUND];
+    hf_field head_fields[FUZZ_ARRAY_BOUND];
 } fuzz_receiver;
 
 void fuzz_receiver_start(fuzz_receiver *receiver, const spec_input *stream);

@@ -1,5 +1,7 @@
 #include "fuzz/proxy/sender.h"
 
+#include "fuzz/proxy/canonical.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,7 @@ void fuzz_sender_start(fuzz_sender *sender, fuzz_trial *trial, const spec_limits
     sender->limits = *limits;
     sender->answered = 0;
     sender->output.length = 0;
+    sender->ended = false;
     spec_transcript_clear(&sender->meant);
     fuzz_start_parser(&sender->writer.checker, sender->fields, limits);
     fuzz_sender_expect(sender);
@@ -16,15 +19,13 @@ void fuzz_sender_start(fuzz_sender *sender, fuzz_trial *trial, const spec_limits
 
 void fuzz_sender_expect(fuzz_sender *sender) {
     fuzz_expect(&sender->writer.checker, &sender->trial->input.stream, sender->answered);
+    const size_t count = sender->meant.count;
+    const spec_framing framing =
+        count > 0 ? sender->meant.messages[count - 1].framing : SPEC_FRAMING_NONE;
+    sender->awaits_head = framing != SPEC_FRAMING_CLOSE && framing != SPEC_FRAMING_SWITCHED;
 }
 
 // ---- What was meant ----
-
-bool fuzz_is_framing_name(hf_span name) {
-    const hf_span coding = fuzz_span_of_text("transfer-encoding");
-    return fuzz_same_name(name, fuzz_span_of_text("content-length")) ||
-           (name.size >= coding.size && fuzz_same_name((hf_span){name.bytes, coding.size}, coding));
-}
 
 static void mean_field(spec_fields *fields, hf_span name, hf_span value) {
     spec_fields_add(fields, name.bytes, name.size, value.bytes, value.size);
@@ -52,12 +53,9 @@ static void mean_framing(spec_message *message, const hf_head *head) {
         [HF_FRAMING_SWITCHED] = SPEC_FRAMING_SWITCHED,
     };
     fuzz_require(head->framing <= HF_FRAMING_SWITCHED, "writer: it takes an unknown framing");
-    const bool never_has_body = head->status < 200 || head->status == 204 || head->status == 304;
     message->framing = framings[head->framing];
     message->content_length = head->content_length;
-    message->has_content_length = head->framing == HF_FRAMING_LENGTH ||
-                                  (head->framing == HF_FRAMING_NONE && !never_has_body &&
-                                   head->content_length != HF_NO_LENGTH);
+    message->has_content_length = fuzz_declares_length(head);
     if (message->has_content_length) {
         char digits[sizeof "18446744073709551615"];
         snprintf(digits, sizeof digits, "%" PRIu64, head->content_length);
@@ -97,11 +95,12 @@ static void check_outcome(const fuzz_sender *sender, hf_rule before, hf_written 
     fuzz_require(written != HF_WRITE_REFUSED || size == 0, "writer: a refusal has bytes to send");
 }
 
-// Writes `head`, or if that is NULL the end, into an allocation of exactly `capacity` bytes.
+// Writes `head`, or if that is NULL the end, into a buffer of exactly `capacity` bytes.
 static hf_written attempt(fuzz_sender *sender, const hf_head *head, const hf_lines *trailers,
                           size_t capacity, size_t *size) {
     const hf_rule before = sender->writer.checker.refusal.rule;
-    char *const buffer = capacity > 0 ? fuzz_allocate(capacity) : NULL;
+    char *const exact = capacity > 0 && capacity != FUZZ_VAST_SIZE ? fuzz_allocate(capacity) : NULL;
+    char *const buffer = capacity == FUZZ_VAST_SIZE ? (char *)fuzz_vast_region() : exact;
     *size = SIZE_MAX;
     const hf_written written =
         head != NULL ? hf_write_head(&sender->writer, head, buffer, capacity, size)
@@ -112,13 +111,45 @@ static hf_written attempt(fuzz_sender *sender, const hf_head *head, const hf_lin
     if (written == HF_WRITTEN) {
         spec_bytes_append(&sender->output, buffer, *size);
     }
-    free(buffer);
+    free(exact);
     return written;
 }
 
-static bool send_lines(fuzz_sender *sender, const hf_head *head, const hf_lines *trailers) {
+static bool may_end(const fuzz_sender *sender, const fuzz_canonical *plain) {
+    if (sender->awaits_head || sender->meant.count == 0) {
+        return false;
+    }
+    const spec_message *const message = latest(sender);
+    return message->verdict == SPEC_OK ? plain->text.length == 0
+                                       : message->framing == SPEC_FRAMING_CHUNKED;
+}
+
+// The rules under which the call may be refused, as bits. `checker` is a copy from before it.
+static uint64_t causes(const fuzz_sender *sender, hf_parser checker, const hf_head *head,
+                       const fuzz_canonical *plain) {
+    const uint64_t misuse = UINT64_C(1) << HF_RULE_CALLER_MISUSE;
+    if (head != NULL ? !sender->awaits_head : !may_end(sender, plain)) {
+        return misuse;
+    }
+    if (plain->faults != 0 || plain->text.length == 0) {
+        return plain->faults;
+    }
+    hf_span span;
+    hf_result result;
+    if (hf_parse(&checker, plain->text.data, plain->text.length, &span, 1, &result) ==
+        HF_EVENT_REFUSED) {
+        return UINT64_C(1) << checker.refusal.rule;
+    }
+    return head != NULL && checker.response.framing != head->framing ? misuse : 0;
+}
+
+static hf_written attempt_until_room(fuzz_sender *sender, const hf_head *head,
+                                     const hf_lines *trailers) {
     static const size_t bounds[] = {1, 64, 2048};
-    const size_t capacity = fuzz_choose(sender->trial, FUZZ_CHOOSE_FROM(sender->trial, bounds));
+    const size_t capacity =
+        fuzz_one_in(sender->trial, 8)
+            ? FUZZ_VAST_SIZE
+            : fuzz_choose(sender->trial, FUZZ_CHOOSE_FROM(sender->trial, bounds));
     size_t needed = 0;
     hf_written written = attempt(sender, head, trailers, capacity, &needed);
     if (written == HF_WRITE_NO_ROOM) {
@@ -129,7 +160,35 @@ static bool send_lines(fuzz_sender *sender, const hf_head *head, const hf_lines 
         fuzz_require(written == HF_WRITE_REFUSED || size == needed,
                      "room: the writer needs other than it asked for");
     }
-    return written == HF_WRITTEN;
+    return written;
+}
+
+static bool send_lines(fuzz_sender *sender, const hf_head *head, const hf_lines *trailers) {
+    static fuzz_canonical plain; // Kept between inputs, so that it stops allocating.
+    const hf_parser before = sender->writer.checker;
+    const size_t start = sender->output.length;
+    if (head != NULL) {
+        fuzz_canonical_head(&plain, head);
+    } else {
+        fuzz_canonical_end(&plain, trailers,
+                           sender->meant.count > 0 && latest(sender)->verdict != SPEC_OK &&
+                               latest(sender)->framing == SPEC_FRAMING_CHUNKED);
+    }
+    const bool fresh = before.refusal.rule == HF_RULE_NONE;
+    const uint64_t allowed = fresh ? causes(sender, before, head, &plain) : 0;
+    if (attempt_until_room(sender, head, trailers) != HF_WRITTEN) {
+        const hf_refusal refusal = sender->writer.checker.refusal;
+        fuzz_require(!fresh || (allowed >> refusal.rule & 1) != 0,
+                     "cause: the writer refuses without one, or names another");
+        fuzz_require(!fresh || plain.faults == 0 || refusal.offset == start,
+                     "cause: a caller's fault is not placed at the end of the output");
+        return false;
+    }
+    const spec_bytes written = {.data = plain.text.length > 0 ? sender->output.data + start : NULL,
+                                .length = sender->output.length - start};
+    fuzz_require(allowed == 0, "cause: the writer takes what it must refuse");
+    fuzz_require(spec_bytes_equal(&written, &plain.text), "canonical: the bytes differ");
+    return true;
 }
 
 bool fuzz_send_head(fuzz_sender *sender, const hf_head *head) {
@@ -145,8 +204,27 @@ bool fuzz_send_head(fuzz_sender *sender, const hf_head *head) {
     mean_lines(&message->fields, &head->lines);
     mean_framing(message, head);
     settle(sender, false);
+    sender->awaits_head = spec_message_is_interim(message);
+    sender->ended = false;
     sender->answered += !spec_message_is_interim(message);
     return true;
+}
+
+uint64_t fuzz_sender_room(const fuzz_sender *sender) {
+    if (sender->awaits_head || sender->ended) {
+        return 0;
+    }
+    const spec_message *const message = latest(sender);
+    if (message->framing == SPEC_FRAMING_LENGTH) {
+        return message->content_length - message->body.length;
+    }
+    if (message->framing != SPEC_FRAMING_CHUNKED) {
+        return message->framing == SPEC_FRAMING_CLOSE ? UINT64_MAX : 0;
+    }
+    // A size line is its digits and a CRLF.
+    const uint32_t line = sender->limits.chunk_line_bytes;
+    return line >= sizeof "7fffffff\r" ? INT32_MAX
+                                       : (UINT64_C(1) << 4 * (line > 2 ? line - 2 : 0)) - 1;
 }
 
 bool fuzz_send_body(fuzz_sender *sender, hf_span data) {
@@ -159,6 +237,9 @@ bool fuzz_send_body(fuzz_sender *sender, hf_span data) {
     fuzz_require(written != HF_WRITE_NO_ROOM && wrapping.before_size <= sizeof wrapping.before,
                  "room: a wrapping does not fit");
     fuzz_require(data.size > 0 || added == 0, "writer: no data has a wrapping");
+    fuzz_require(before != HF_RULE_NONE ||
+                     (written == HF_WRITTEN) == (data.size <= fuzz_sender_room(sender)),
+                 "cause: the writer refuses data that the body has room for, or takes more");
     if (written == HF_WRITTEN && data.size > 0) {
         spec_bytes_append(&sender->output, wrapping.before, wrapping.before_size);
         spec_bytes_append(&sender->output, data.bytes, data.size);
@@ -177,6 +258,7 @@ bool fuzz_send_end(fuzz_sender *sender, const hf_lines *trailers) {
         mean_lines(&latest(sender)->trailers, trailers);
     }
     settle(sender, true);
+    sender->ended = true;
     return true;
 }
 

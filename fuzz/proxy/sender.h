@@ -6,7 +6,7 @@
 #include "fuzz/proxy/trial.h"
 
 enum {
-    FUZZ_SENDER_FIELDS = 2 * HF_DEFAULT_FIELDS,
+    FUZZ_SENDER_FIELDS = 2 * FUZZ_ARRAY_BOUND,
 };
 
 // Keep one between inputs, zeroed at first, so that it stops allocating.
@@ -16,6 +16,8 @@ typedef struct {
     hf_writer writer;
     hf_field fields[FUZZ_SENDER_FIELDS];
     size_t answered; // final heads so far
+    bool awaits_head;
+    bool ended; // the latest response, by a call
     spec_bytes output;
     spec_transcript meant;
 } fuzz_sender;
@@ -30,10 +32,10 @@ bool fuzz_send_head(fuzz_sender *sender, const hf_head *head);
 bool fuzz_send_body(fuzz_sender *sender, hf_span data);
 bool fuzz_send_end(fuzz_sender *sender, const hf_lines *trailers);
 
+// The most data that one call may add to the body, if the writer has refused nothing.
+uint64_t fuzz_sender_room(const fuzz_sender *sender);
+
 // Closes the connection: completes `meant`, and returns the stream that a recipient gets.
 spec_input fuzz_sender_close(fuzz_sender *sender);
-
-// Whether hardframe.h keeps this name for the writer.
-bool fuzz_is_framing_name(hf_span name);
 
 #endif

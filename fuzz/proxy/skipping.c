@@ -3,7 +3,7 @@
 
 typedef struct {
     hf_parser parser;
-    hf_field fields[HF_DEFAULT_FIELDS];
+    hf_field fields[FUZZ_ARRAY_BOUND];
     hf_span span;
     hf_result result;
 } recipient;
@@ -21,7 +21,9 @@ static void require_in_step(const hf_parser *left, const hf_parser *right) {
 }
 
 // On copies of the parser.
-static void check_bounds(const hf_parser *parser, const uint8_t *bytes, size_t size) {
+static void check_bounds(const hf_parser *parser, const spec_input *stream, size_t position) {
+    const uint8_t *const bytes = stream->bytes + position;
+    const size_t size = stream->length - position;
     const uint64_t opaque = hf_opaque_bytes(parser);
     hf_parser copy = *parser;
     if (opaque != HF_NO_LENGTH) {
@@ -29,6 +31,9 @@ static void check_bounds(const hf_parser *parser, const uint8_t *bytes, size_t s
         hf_skip(&copy, opaque + 1);
         fuzz_require(copy.refusal.rule == (before != HF_RULE_NONE ? before : HF_RULE_CALLER_MISUSE),
                      "skip: going too far is not misuse, or hides a refusal");
+        fuzz_require(copy.refusal.offset ==
+                         (before != HF_RULE_NONE ? parser->refusal.offset : position),
+                     "skip: going too far is refused at the wrong offset");
     }
     if (opaque > 0 && size > 0) {
         hf_span span;
@@ -44,8 +49,9 @@ static void check_bounds(const hf_parser *parser, const uint8_t *bytes, size_t s
 void fuzz_check_skipping(fuzz_trial *trial) {
     static const size_t strides[] = {2, 16, 1024};
     const spec_input *const stream = &trial->input.stream;
-    recipient reader;
-    recipient skipper;
+    const size_t scale = 1 + stream->length / 1024;
+    static recipient reader;
+    static recipient skipper;
     fuzz_start_parser(&reader.parser, reader.fields, &stream->limits);
     fuzz_start_parser(&skipper.parser, skipper.fields, &stream->limits);
     size_t consumed = 0;
@@ -58,7 +64,7 @@ void fuzz_check_skipping(fuzz_trial *trial) {
         }
         const bool at_eof = event == HF_EVENT_NEED_MORE && arrived == stream->length;
         if (event == HF_EVENT_NEED_MORE) {
-            arrived += 1 + fuzz_choose(trial, FUZZ_CHOOSE_FROM(trial, strides));
+            arrived += 1 + fuzz_choose(trial, FUZZ_CHOOSE_FROM(trial, strides) * scale);
             arrived = arrived < stream->length ? arrived : stream->length;
         }
         const uint8_t *const next = stream->bytes + consumed;
@@ -86,6 +92,6 @@ void fuzz_check_skipping(fuzz_trial *trial) {
         }
         consumed += reader.result.consumed;
         require_in_step(&reader.parser, &skipper.parser);
-        check_bounds(&skipper.parser, stream->bytes + consumed, stream->length - consumed);
+        check_bounds(&skipper.parser, stream, consumed);
     }
 }

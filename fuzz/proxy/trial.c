@@ -21,6 +21,11 @@ bool fuzz_one_in(fuzz_trial *trial, size_t count) {
     return fuzz_choose(trial, count) == 0;
 }
 
+size_t fuzz_choose_long(fuzz_trial *trial) {
+    const size_t edge = fuzz_one_in(trial, 48) ? UINT16_MAX : UINT8_MAX;
+    return edge + fuzz_choose(trial, fuzz_one_in(trial, 2) ? 3 : 200);
+}
+
 void fuzz_start_parser(hf_parser *parser, hf_field *fields, const spec_limits *limits) {
     const hf_limits given = fuzz_parser_limits(limits);
     hf_parser_init(parser, fields, limits->fields, &given);

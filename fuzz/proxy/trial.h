@@ -3,6 +3,7 @@
 #define FUZZ_PROXY_TRIAL_H
 
 #include "fuzz/input.h"
+#include "fuzz/landmarks.h"
 #include "fuzz/report.h"
 
 // One input. A proxy's choices are drawn from a hash of it, so that each mutation tries new ones.
@@ -15,6 +16,9 @@ void fuzz_trial_start(fuzz_trial *trial, const uint8_t *data, size_t size);
 
 size_t fuzz_choose(fuzz_trial *trial, size_t count);
 bool fuzz_one_in(fuzz_trial *trial, size_t count);
+
+// At or past 2^8 and, far less often, 2^16.
+size_t fuzz_choose_long(fuzz_trial *trial);
 
 #define FUZZ_CHOOSE_FROM(trial, array) (array)[fuzz_choose(trial, sizeof(array) / sizeof *(array))]
 

@@ -9,6 +9,7 @@
 enum {
     MOST_CALLS = 24,
     MOST_ADDED = 3,
+    MOST_TEXTS = 1 + 2 * MOST_ADDED, // in one call
     RARELY = 16,
 };
 
@@ -24,12 +25,14 @@ typedef enum {
 static fuzz_receiver receiver;
 static fuzz_sender sender;
 static spec_transcript modelled;
+static hf_field_mark marks[FUZZ_ARRAY_BOUND];
+static hf_new_field added[FUZZ_ARRAY_BOUND];
+static spec_bytes texts[MOST_TEXTS];
 
 typedef struct {
     fuzz_trial *trial;
     const hf_section *section; // the input's first head, if it has one
-    hf_field_mark marks[HF_DEFAULT_FIELDS];
-    hf_new_field added[MOST_ADDED];
+    size_t texts_used;
     call due;
     hf_framing framing;
     uint64_t length_left;
@@ -43,13 +46,47 @@ static hf_span any_slice(fuzz_trial *trial, size_t longest) {
     return (hf_span){size > 0 ? (const char *)stream->bytes + start : NULL, size};
 }
 
-static hf_span any_text(fuzz_trial *trial, const char *usual) {
+// A long run of one byte, most often with something else in it: anywhere, or close to its end.
+static hf_span long_text(caller *run, hf_span inserted) {
+    fuzz_trial *const trial = run->trial;
+    spec_bytes *const text = &texts[run->texts_used++ % MOST_TEXTS];
+    const size_t length = fuzz_choose_long(trial);
+    text->length = length + inserted.size;
+    text->data = spec_grow(text->data, &text->capacity, text->length, 1);
+    memset(text->data, fuzz_one_in(trial, 8) ? ' ' : 'a', text->length);
+    if (inserted.size > 0 && !fuzz_one_in(trial, 4)) {
+        const size_t offset = length - fuzz_choose(trial, fuzz_one_in(trial, 2) ? 4 : length + 1);
+        memcpy(text->data + offset, inserted.bytes, inserted.size);
+    }
+    return (hf_span){(const char *)text->data, text->length};
+}
+
+static hf_span any_text(caller *run, const char *usual) {
+    fuzz_trial *const trial = run->trial;
     static const char *const odd[] = {
-        "",          " a\t",           "a: b",
-        "a\r\nb: c", "a\r\n\r\n",      "a\r\nb",
-        "\r\n",      "Content-Length", "TRANSFER-ENCODING",
-        "close",     "Connection",     "Transfer-Encoding-X",
+        "",
+        " a\t",
+        "a: b",
+        "a\r\nb: c",
+        "a\r\n\r\n",
+        "a\r\nb",
+        "\r\n",
+        "Content-Length",
+        "TRANSFER-ENCODING",
+        "close",
+        "Connection",
+        "Transfer-Encoding-X",
+        "a\rb",
+        "a\nb",
+        "a:",
+        "Transfer-Encodin",
+        "Content-Lengths",
     };
+    if (fuzz_one_in(trial, RARELY)) {
+        return long_text(run, fuzz_one_in(trial, 4)
+                                  ? any_slice(trial, 2)
+                                  : fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd)));
+    }
     if (fuzz_one_in(trial, RARELY)) {
         return any_slice(trial, 40);
     }
@@ -58,16 +95,17 @@ static hf_span any_text(fuzz_trial *trial, const char *usual) {
 
 static hf_lines any_lines(caller *run) {
     fuzz_trial *const trial = run->trial;
-    hf_lines lines = {.added_count = fuzz_choose(trial, MOST_ADDED + 1)};
-    lines.added = lines.added_count > 0 ? run->added : NULL;
+    const size_t plain = fuzz_one_in(trial, 256) ? fuzz_choose_long(trial) : 0;
+    hf_lines lines = {.added_count = plain + fuzz_choose(trial, MOST_ADDED + 1)};
+    lines.added = lines.added_count > 0 ? added : NULL;
     for (size_t index = 0; index < lines.added_count; index++) {
-        run->added[index].name = any_text(trial, "Upgrade");
-        run->added[index].value = any_text(trial, "x");
+        added[index].name = index < plain ? (hf_span){"a", 1} : any_text(run, "Upgrade");
+        added[index].value = index < plain ? (hf_span){NULL, 0} : any_text(run, "x");
     }
     lines.section = fuzz_one_in(trial, 2) ? run->section : NULL;
-    lines.marks = fuzz_one_in(trial, 2) ? run->marks : NULL;
+    lines.marks = fuzz_one_in(trial, 2) ? marks : NULL;
     for (size_t index = 0; lines.section != NULL && index < lines.section->field_count; index++) {
-        run->marks[index].drop = fuzz_one_in(trial, 2);
+        marks[index].drop = fuzz_one_in(trial, 2);
     }
     return lines;
 }
@@ -99,7 +137,7 @@ static void call_head(caller *run) {
     if (fuzz_one_in(trial, RARELY)) {
         head.status = (unsigned)any_large_number(trial);
     }
-    head.reason = any_text(trial, "OK");
+    head.reason = any_text(run, "OK");
     head.lines = any_lines(run);
     head.framing = fuzz_one_in(trial, RARELY)
                        ? (hf_framing)fuzz_choose(trial, HF_FRAMING_SWITCHED + 2)
@@ -118,30 +156,35 @@ static void call_head(caller *run) {
 
 // More data than can be sent here, so a copy of the writer accounts for it.
 static void check_large_body(const caller *run) {
-    const size_t size = (size_t)any_large_number(run->trial);
     const bool chunked = run->framing == HF_FRAMING_CHUNKED;
+    uint64_t room = fuzz_sender_room(&sender);
     hf_writer copy = sender.writer;
-    hf_wrapping wrapping;
-    if (size == 0 || hf_write_body(&copy, size, &wrapping) != HF_WRITTEN) {
-        return;
+    while (copy.checker.refusal.rule == HF_RULE_NONE && !fuzz_one_in(run->trial, 4)) {
+        const size_t size = (size_t)(fuzz_one_in(run->trial, 4) ? room + fuzz_choose(run->trial, 2)
+                                                                : any_large_number(run->trial));
+        hf_wrapping wrapping;
+        const bool written = hf_write_body(&copy, size, &wrapping) == HF_WRITTEN;
+        char line[sizeof "ffffffffffffffff\r\n"] = "";
+        if (chunked && written && size > 0) {
+            snprintf(line, sizeof line, "%zx\r\n", size);
+        }
+        fuzz_require(written == (size <= room), "writer: it misjudges what the framing holds");
+        fuzz_require(written || !chunked || room < INT32_MAX ||
+                         copy.checker.refusal.rule == HF_RULE_CHUNK_SIZE_TOO_LARGE,
+                     "cause: a chunk that is too large is refused as something else");
+        fuzz_require(wrapping.before_size == strlen(line) &&
+                         memcmp(wrapping.before, line, strlen(line)) == 0,
+                     "writer: a size line is wrong");
+        room -= run->framing == HF_FRAMING_LENGTH ? size : 0;
     }
-    char line[sizeof "ffffffffffffffff\r\n"] = "";
-    if (chunked) {
-        snprintf(line, sizeof line, "%zx\r\n", size);
-    }
-    fuzz_require(run->framing == HF_FRAMING_CLOSE ||
-                     size <= (chunked ? INT32_MAX : run->length_left),
-                 "writer: it takes more data than the framing holds");
-    fuzz_require(wrapping.before_size == strlen(line) &&
-                     memcmp(wrapping.before, line, strlen(line)) == 0,
-                 "writer: a size line is wrong");
 }
 
 static void call_body(caller *run) {
     check_large_body(run);
     const bool counted = run->framing == HF_FRAMING_LENGTH;
     const bool careful = counted && run->length_left < 40 && !fuzz_one_in(run->trial, RARELY);
-    const hf_span data = any_slice(run->trial, careful ? (size_t)run->length_left : 40);
+    const size_t longest = fuzz_one_in(run->trial, 8) ? SIZE_MAX : 40;
+    const hf_span data = any_slice(run->trial, careful ? (size_t)run->length_left : longest);
     if (fuzz_send_body(&sender, data)) {
         run->length_left -= data.size;
         const bool done = counted ? run->length_left == 0 : fuzz_one_in(run->trial, 3);
@@ -159,7 +202,8 @@ static void call_end(caller *run) {
 void fuzz_check_writing(fuzz_trial *trial) {
     fuzz_receiver_start(&receiver, &trial->input.stream);
     caller run = {.trial = trial, .section = fuzz_receive(&receiver) ? &receiver.head : NULL};
-    fuzz_sender_start(&sender, trial, &trial->input.stream.limits);
+    const spec_limits roomy = {UINT32_MAX, FUZZ_SENDER_FIELDS, 2, UINT32_MAX, 1, UINT32_MAX};
+    fuzz_sender_start(&sender, trial, fuzz_one_in(trial, 2) ? &roomy : &trial->input.stream.limits);
     for (size_t left = fuzz_choose(trial, MOST_CALLS); left > 0; left--) {
         const bool refused = sender.writer.checker.refusal.rule != HF_RULE_NONE;
         left = refused && left > 2 ? 2 : left;
@@ -179,6 +223,7 @@ void fuzz_check_writing(fuzz_trial *trial) {
 
     const spec_input written = fuzz_sender_close(&sender);
     spec_model_run(&written, &modelled);
+    fuzz_note_sizes(&modelled);
     const spec_difference difference =
         spec_transcript_compare(&sender.meant, &modelled, SPEC_ASPECT_KEEP_ALIVE);
     if (difference.aspect != SPEC_SAME) {

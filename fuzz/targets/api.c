@@ -1,11 +1,13 @@
 // The parser under a caller who breaks the rules. The input is read twice: forwards as the usual
 // settings and stream, and backwards as a script. In the script a byte below 0x80 is a correct
-// call that may bring that many new bytes, and any other is an `action`. Beside the contract
-// checks:
+// call that may bring that many new bytes, or more if the stream is packed, and any other is an
+// `action`. Beside the contract checks:
 //
 //   misuse     a broken contract that can be seen is refused as caller-misuse, and nothing else is
-//   enums      a value outside its enum has empty texts, and a kernel that is declined is not used
+//   enums      values and names are as released, a value outside its enum has empty texts, and a
+//              parser starts with the fastest kernel and takes no other that is declined
 //   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs
+#include "fuzz/constants.h"
 #include "fuzz/cpu/probe.h"
 #include "fuzz/input.h"
 #include "fuzz/report.h"
@@ -50,6 +52,7 @@ typedef struct {
     size_t consumed;
     size_t delivered;
     bool in_place;
+    bool changed; // by ACTION_CHANGE_BYTES
 
     hf_parser parser;
     fuzz_call call;
@@ -86,6 +89,8 @@ static void follow_event(caller *run) {
 }
 
 static void parse(caller *run, size_t size, size_t span_capacity) {
+    const bool was_blamed = is_blamed(run);
+    const size_t was_held = held(run);
     hf_span spans[SPAN_CAPACITY];
     uint8_t *const input = fuzz_place(FUZZ_PLACE_HEAP, run->stream + run->consumed, size);
     fuzz_call *const call = &run->call;
@@ -99,6 +104,10 @@ static void parse(caller *run, size_t size, size_t span_capacity) {
                       : hf_parse(&run->parser, size > 0 ? input : NULL, size,
                                  span_capacity > 0 ? spans : NULL, span_capacity, &call->result);
     if (is_blamed(run)) {
+        // Only a call that lacks bytes is blamed at the end of those that it has.
+        const size_t offset = run->consumed + (size < was_held ? size : 0);
+        fuzz_require(was_blamed || run->parser.refusal.offset == offset,
+                     "misuse: the offset is not where the parser stands");
         fuzz_require(call->event == HF_EVENT_REFUSED && call->result.consumed == 0 &&
                          call->result.span_count == 0 && !run->parser.response.keep_alive,
                      "misuse: the parser goes on after blaming its caller");
@@ -119,6 +128,8 @@ static void expect(caller *run, unsigned request) {
     } else if (run->stage != STAGE_BODY || before != HF_RULE_NONE) {
         fuzz_require(after == before, "misuse: hf_expect outside a response changes the refusal");
     }
+    fuzz_require(after == before || (is_blamed(run) && run->parser.refusal.offset == run->consumed),
+                 "misuse: hf_expect is refused with the wrong rule or offset");
     if (after != HF_RULE_NONE) {
         run->stage = STAGE_OVER;
     } else if (run->stage == STAGE_BODY && run->parser.response.status != 0) {
@@ -156,9 +167,11 @@ static void drop_bytes(caller *run, size_t count) {
     if (run->stage >= STAGE_END || count > size) {
         return;
     }
+    const size_t start = run->consumed;
     parse(run, size - count, SPAN_CAPACITY);
     // The last byte may be a CR that the parser has yet to count as read.
-    fuzz_require(count < 2 || is_blamed(run), "misuse: dropped bytes go unnoticed");
+    const bool unread = count == 1 && (run->changed || run->stream[start + size - 1] == '\r');
+    fuzz_require(count == 0 || unread || is_blamed(run), "misuse: dropped bytes go unnoticed");
 }
 
 // Two at a time, which can replace a whole CRLF.
@@ -167,6 +180,7 @@ static void change_bytes(caller *run) {
     if (held(run) >= 2) {
         uint8_t *const pair =
             run->stream + run->consumed + held(run) - 2 - choice % (held(run) - 1);
+        run->changed = true;
         pair[0] = next_byte(run);
         pair[1] = next_byte(run);
     }
@@ -192,35 +206,12 @@ static int next_enum_value(caller *run) {
 static void use_kernel(caller *run) {
     // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
     const hf_kernel kernel = (hf_kernel)next_enum_value(run);
-    const bool known = (unsigned)kernel < HF_KERNEL_COUNT;
+    fuzz_check_kernel((int)kernel);
     const bool available = hf_kernel_available(kernel);
     const uint8_t before = run->parser.state.kernel;
-    fuzz_require(known == (hf_kernel_name(kernel)[0] != '\0') && (known || !available),
-                 "enums: a kernel's name or availability does not suit its value");
     fuzz_require(hf_use_kernel(&run->parser, kernel) == available &&
                      run->parser.state.kernel == (available ? kernel : before),
                  "enums: hf_use_kernel disagrees with hf_kernel_available");
-}
-
-static size_t printable_length(const char *text) {
-    size_t length = 0;
-    for (; text[length] != '\0'; length++) {
-        fuzz_require(text[length] >= ' ' && text[length] <= '~',
-                     "enums: a rule's text is not ASCII");
-    }
-    return length;
-}
-
-static void check_rule_texts(hf_rule rule) {
-    const size_t name = printable_length(hf_rule_name(rule));
-    const size_t message = printable_length(hf_rule_message(rule));
-    const size_t reason = printable_length(hf_rule_reason(rule));
-    const size_t reference = printable_length(hf_rule_reference(rule));
-    if ((unsigned)rule >= HF_RULE_COUNT) {
-        fuzz_require(name + message + reason + reference == 0, "enums: an unknown rule has a text");
-    } else if (rule != HF_RULE_NONE) {
-        fuzz_require(name > 0 && message > 0 && reason > 0, "enums: a rule lacks a text");
-    }
 }
 
 static void probe_cpu(caller *run) {
@@ -250,8 +241,7 @@ static void act(caller *run, action chosen) {
         use_kernel(run);
         break;
     case ACTION_RULE_TEXTS:
-        // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
-        check_rule_texts((hf_rule)next_enum_value(run));
+        fuzz_check_rule(next_enum_value(run));
         break;
     case ACTION_PROBE_CPU:
     case ACTION_COUNT:
@@ -260,11 +250,26 @@ static void act(caller *run, action chosen) {
     }
 }
 
+// These depend on no input, so they are tried whole and not left to chance.
+static void check_once(void) {
+    static bool checked;
+    if (checked) {
+        return;
+    }
+    checked = true;
+    fuzz_check_constants();
+    for (unsigned lacking = 0; lacking <= UINT16_MAX; lacking = lacking > 0 ? 2 * lacking : 1) {
+        require_no(fuzz_check_cpu_probe((uint16_t)lacking));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    check_once();
     fuzz_input input;
     fuzz_input_decode(data, size, &input);
     const hf_limits limits = fuzz_parser_limits(&input.stream.limits);
-    const bool has_settings = fuzz_stream_offset(data, size) > 0;
+    const bool has_settings = input.stream.bytes != data;
+    const size_t stride = 1 + input.stream.length / (size + 1);
     // One less than the limit, so that there may be no array at all.
     const size_t capacity = limits.fields - 1;
     hf_field *const fields = capacity > 0 ? fuzz_allocate(capacity * sizeof *fields) : NULL;
@@ -277,11 +282,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .call = {.fields = fields, .field_limit = capacity, .section_limit = SIZE_MAX},
     };
     hf_parser_init(&run.parser, fields, capacity, has_settings ? &limits : NULL);
+    for (hf_kernel kernel = run.parser.state.kernel + 1; kernel < HF_KERNEL_COUNT; kernel++) {
+        fuzz_require(!hf_kernel_available(kernel), "enums: a parser starts with a slower kernel");
+    }
 
     for (size_t step = 0; step < MAX_STEPS && run.script_left > 0; step++) {
         const uint8_t byte = next_byte(&run);
         if (byte < FIRST_ACTION_BYTE) {
-            parse_correctly(&run, byte);
+            parse_correctly(&run, byte * stride);
         } else {
             act(&run, (action)(byte % ACTION_COUNT));
         }

@@ -5,6 +5,7 @@
 //   reread      hardframe, llhttp and http-parser each read the output as it was meant, and none
 //               takes a response that failed after its head for a whole one
 #include "fuzz/peers.h"
+#include "fuzz/proxy/canonical.h"
 #include "fuzz/proxy/receiver.h"
 #include "fuzz/proxy/sender.h"
 #include "fuzz/report.h"
@@ -20,7 +21,7 @@ static fuzz_sender sender;
 static spec_transcript reread;
 
 typedef struct {
-    hf_field_mark marks[HF_DEFAULT_FIELDS];
+    hf_field_mark marks[FUZZ_ARRAY_BOUND];
     hf_new_field added[MOST_ADDED];
 } edits;
 
@@ -66,7 +67,7 @@ static bool pass_on_head(fuzz_trial *trial, hf_framing framing) {
     const hf_response *const response = &receiver.response;
     const bool needs_1_1 = framing == HF_FRAMING_CHUNKED || response->status == 101;
     const bool counted_here = framing == HF_FRAMING_LENGTH && receiver.complete;
-    edits made;
+    static edits made;
     hf_head head = {
         .minor_version = needs_1_1 || !fuzz_one_in(trial, 4),
         .status = response->status,
@@ -93,7 +94,7 @@ static bool pass_on_body(fuzz_trial *trial) {
 }
 
 static bool pass_on_end(fuzz_trial *trial, hf_framing framing) {
-    edits made;
+    static edits made;
     const hf_lines trailers = edit(trial, &receiver.trailers, &made);
     const bool ended = fuzz_send_end(&sender, framing == HF_FRAMING_CHUNKED ? &trailers : NULL);
     fuzz_sender_expect(&sender);
@@ -138,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     // Canonical form and added fields can take a section past the limits that it came in under.
     spec_limits roomy = spec_default_limits;
-    roomy.head_bytes = roomy.trailer_bytes = (MOST_ADDED + 2) * HF_DEFAULT_HEAD_BYTES;
+    roomy.head_bytes = roomy.trailer_bytes = (MOST_ADDED + 2) * FUZZ_LONGEST_STREAM;
     roomy.fields = FUZZ_SENDER_FIELDS;
     roomy.interim_responses = trial.input.stream.limits.interim_responses;
 

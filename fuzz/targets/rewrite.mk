@@ -1,4 +1,4 @@
-rewrite.harness := $(addprefix fuzz/proxy/,trial.c receiver.c sender.c) \
+rewrite.harness := $(addprefix fuzz/proxy/,trial.c canonical.c receiver.c sender.c) \
 	fuzz/adapters/llhttp.c fuzz/adapters/http_parser.c
 rewrite.objects = $(call llhttp_objects,$1)
 rewrite.includes := $(PEER_INCLUDES)

@@ -25,9 +25,8 @@ static const spec_message *judge(const uint8_t *data, size_t size) {
 
 static const spec_message *judge_draft(const mutator_draft *draft) {
     uint8_t data[sizeof draft->settings + ROOM];
-    memcpy(data, &draft->settings, sizeof draft->settings);
-    memcpy(data + sizeof draft->settings, draft->stream, draft->size);
-    return judge(data, sizeof draft->settings + draft->size);
+    return judge(
+        data, fuzz_input_encode(&draft->settings, draft->stream, draft->size, data, sizeof data));
 }
 
 static mutator_draft *generate(uint64_t seed) {
@@ -145,6 +144,35 @@ START_TEST(many_outputs_are_accepted_and_the_rest_break_every_rule) {
 }
 END_TEST
 
+static void raise_to(size_t *most, size_t size) {
+    *most = size > *most ? size : *most;
+}
+
+START_TEST(short_inputs_stand_for_long_streams) {
+    size_t longest_value = 0;
+    size_t most_fields = 0;
+    size_t longest_bodies[SPEC_FRAMING_SWITCHED + 1] = {0};
+    for (size_t round = 0; round < (size_t)ROUNDS * 20; round++) {
+        uint8_t data[ROOM / 2];
+        judge(data, fuzz_mutate(data, 0, sizeof data, round));
+        const spec_message *const first = &transcript.messages[0];
+        if (first->verdict != SPEC_OK) {
+            continue;
+        }
+        raise_to(&most_fields, first->fields.count);
+        raise_to(&longest_bodies[first->framing], first->body.length);
+        for (size_t index = 0; index < first->fields.count; index++) {
+            raise_to(&longest_value, first->fields.items[index].value.length);
+        }
+    }
+    ck_assert_uint_gt(longest_value, HF_DEFAULT_HEAD_BYTES);
+    ck_assert_uint_gt(most_fields, HF_DEFAULT_FIELDS);
+    for (size_t framing = SPEC_FRAMING_LENGTH; framing <= SPEC_FRAMING_CLOSE; framing++) {
+        ck_assert_uint_gt(longest_bodies[framing], UINT16_MAX);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *const group = tcase_create("properties");
     tcase_add_test(group, any_input_stays_in_bounds_and_repeats);
@@ -152,6 +180,7 @@ Suite *test_suite(void) {
     tcase_add_test(group, edits_keep_lengths_true);
     tcase_add_test(group, measured_limits_are_tight);
     tcase_add_test(group, many_outputs_are_accepted_and_the_rest_break_every_rule);
+    tcase_add_test(group, short_inputs_stand_for_long_streams);
     Suite *const suite = suite_create("mutator/mutator");
     suite_add_tcase(suite, group);
     return suite;

@@ -19,14 +19,15 @@ awk -f fuzz/planted/bugs.awk fuzz/planted/bugs/*.txt >"$scratch/list"
 count=$(wc -l <"$scratch/list")
 [ "$count" -ge 30 ] || fail "there are only $count"
 
-while read -r bug file kernel; do
+while read -r bug file kernel target; do
     plant "$bug" parser || fail "update $bug in fuzz/planted/bugs/"
     ! cmp -s "$scratch/planted" "parser/$file" || fail "$bug changes nothing"
     [ -f "parser/kernel_$kernel.c" ] || fail "$bug needs an unknown kernel, so it would never run"
+    [ -f "fuzz/targets/${target%_[s3]*}.c" ] || fail "$bug needs an unknown target"
 done <"$scratch/list"
 
 # Planting does fail when the text is missing or ambiguous.
-read -r bug file kernel <"$scratch/list"
+read -r bug file _ <"$scratch/list"
 : >"$scratch/$file"
 ! plant "$bug" "$scratch" 2>/dev/null || fail "$bug applies to an empty file"
 cat "parser/$file" "parser/$file" >"$scratch/$file"

@@ -1,0 +1,150 @@
+#include "fuzz/constants.h"
+
+#include "fuzz/report.h"
+
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// In the order of their values.
+static const struct {
+    hf_rule constant;
+    const char *name;
+} rules[] = {
+    {HF_RULE_NONE, ""},
+    {HF_RULE_CALLER_MISUSE, "caller-misuse"},
+    {HF_RULE_STATUS_PREFIX, "status-prefix"},
+    {HF_RULE_STATUS_VERSION, "status-version"},
+    {HF_RULE_STATUS_CODE, "status-code"},
+    {HF_RULE_REASON_CONTROL, "reason-control"},
+    {HF_RULE_BARE_CR, "bare-cr"},
+    {HF_RULE_BARE_LF, "bare-lf"},
+    {HF_RULE_OBS_FOLD, "obs-fold"},
+    {HF_RULE_FIELD_NAME_EMPTY, "field-name-empty"},
+    {HF_RULE_FIELD_NAME_SPACE, "field-name-space"},
+    {HF_RULE_FIELD_NAME_BYTE, "field-name-byte"},
+    {HF_RULE_FIELD_COLON_MISSING, "field-colon-missing"},
+    {HF_RULE_FIELD_VALUE_CONTROL, "field-value-control"},
+    {HF_RULE_CONTENT_LENGTH_SYNTAX, "content-length-syntax"},
+    {HF_RULE_CONTENT_LENGTH_TOO_LARGE, "content-length-too-large"},
+    {HF_RULE_CONTENT_LENGTH_CONFLICT, "content-length-conflict"},
+    {HF_RULE_TRANSFER_ENCODING_WITH_LENGTH, "transfer-encoding-with-length"},
+    {HF_RULE_TRANSFER_ENCODING_HTTP_1_0, "transfer-encoding-http-1-0"},
+    {HF_RULE_TRANSFER_ENCODING_REPEATED, "transfer-encoding-repeated"},
+    {HF_RULE_TRANSFER_ENCODING_VALUE, "transfer-encoding-value"},
+    {HF_RULE_TRANSFER_ENCODING_TAB, "transfer-encoding-tab"},
+    {HF_RULE_CONNECTION_NAMES_LENGTH, "connection-names-length"},
+    {HF_RULE_UPGRADE_NOT_REQUESTED, "upgrade-not-requested"},
+    {HF_RULE_UPGRADE_HTTP_1_0, "upgrade-http-1-0"},
+    {HF_RULE_UPGRADE_FIELD_MISSING, "upgrade-field-missing"},
+    {HF_RULE_CHUNK_SIZE_SYNTAX, "chunk-size-syntax"},
+    {HF_RULE_CHUNK_SIZE_TOO_LARGE, "chunk-size-too-large"},
+    {HF_RULE_CHUNK_EXTENSION_SYNTAX, "chunk-extension-syntax"},
+    {HF_RULE_CHUNK_DATA_END, "chunk-data-end"},
+    {HF_RULE_TRAILER_FRAMING_FIELD, "trailer-framing-field"},
+    {HF_RULE_HEAD_TOO_LARGE, "head-too-large"},
+    {HF_RULE_TOO_MANY_FIELDS, "too-many-fields"},
+    {HF_RULE_TOO_MANY_INTERIM, "too-many-interim"},
+    {HF_RULE_CHUNK_LINE_TOO_LONG, "chunk-line-too-long"},
+    {HF_RULE_CHUNK_OVERHEAD_TOO_LARGE, "chunk-overhead-too-large"},
+    {HF_RULE_TRAILERS_TOO_LARGE, "trailers-too-large"},
+};
+
+static const char *const kernels[] = {"portable", "avx2", "avx512", "neon"};
+
+// One line of ASCII, whose words are set apart by single spaces.
+static bool is_phrase(const char *text) {
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~') {
+        length++;
+    }
+    return text[length] == '\0' && length > 0 && text[0] != ' ' && text[length - 1] != ' ' &&
+           strchr(text, ' ') != NULL && strstr(text, "  ") == NULL;
+}
+
+static bool is_reference(const char *text) {
+    const size_t start = strlen("RFC 9112 section ");
+    return (strncmp(text, "RFC 9112 section ", start) == 0 ||
+            strncmp(text, "RFC 9110 section ", start) == 0) &&
+           text[start] != '\0' && text[start + strspn(text + start, "0123456789.")] == '\0';
+}
+
+void fuzz_check_rule(int rule) {
+    const hf_rule value = (hf_rule)rule;
+    const char *const message = hf_rule_message(value);
+    const char *const reason = hf_rule_reason(value);
+    const char *const reference = hf_rule_reference(value);
+    const bool known = rule >= 0 && (size_t)rule < COUNT_OF(rules);
+    fuzz_require(strcmp(hf_rule_name(value), known ? rules[rule].name : "") == 0 &&
+                     (!known || rules[rule].constant == value),
+                 "enums: a rule's name or value has changed");
+    if (!known || value == HF_RULE_NONE) {
+        fuzz_require(*message == '\0' && *reason == '\0' && *reference == '\0',
+                     "enums: what is no rule has a text");
+        return;
+    }
+    fuzz_require(is_phrase(message) && is_phrase(reason) && strcmp(message, reason) != 0 &&
+                     strcmp(message, hf_rule_message((hf_rule)(rule - 1))) != 0,
+                 "enums: a rule lacks a message and a reason of its own");
+    fuzz_require(value == HF_RULE_CALLER_MISUSE ? *reference == '\0' : is_reference(reference),
+                 "enums: a rule's reference is not a section of an RFC");
+}
+
+// By the compiler's own probe.
+static bool cpu_runs(int kernel) {
+#if defined(__x86_64__) && !defined(HF_PORTABLE_ONLY)
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512vbmi2");
+    return kernel == HF_KERNEL_PORTABLE || (kernel == HF_KERNEL_AVX2 && avx2) ||
+           (kernel == HF_KERNEL_AVX512 && avx512);
+#elif defined(__AARCH64EL__) && !defined(HF_PORTABLE_ONLY)
+    return kernel == HF_KERNEL_PORTABLE || kernel == HF_KERNEL_NEON;
+#else
+    return kernel == HF_KERNEL_PORTABLE;
+#endif
+}
+
+void fuzz_check_kernel(int kernel) {
+    const bool known = kernel >= 0 && (size_t)kernel < COUNT_OF(kernels);
+    const bool available = hf_kernel_available((hf_kernel)kernel);
+    fuzz_require(strcmp(hf_kernel_name((hf_kernel)kernel), known ? kernels[kernel] : "") == 0,
+                 "enums: a kernel's name has changed");
+    fuzz_require(available == cpu_runs(kernel), "enums: a kernel's availability is wrong");
+}
+
+static bool counts_from_zero(const int *values, size_t count) {
+    size_t index = 0;
+    while (index < count && values[index] == (int)index) {
+        index++;
+    }
+    return index == count;
+}
+
+void fuzz_check_constants(void) {
+    static const int events[] = {
+        HF_EVENT_NEED_MORE, HF_EVENT_INTERIM,   HF_EVENT_HEAD,
+        HF_EVENT_BODY,      HF_EVENT_END,       HF_EVENT_SWITCHED,
+        HF_EVENT_REFUSED,   HF_EVENT_TRUNCATED, HF_EVENT_NO_RESPONSE,
+    };
+    static const int framings[] = {HF_FRAMING_NONE, HF_FRAMING_LENGTH, HF_FRAMING_CHUNKED,
+                                   HF_FRAMING_CLOSE, HF_FRAMING_SWITCHED};
+    static const int outcomes[] = {HF_WRITTEN, HF_WRITE_NO_ROOM, HF_WRITE_REFUSED};
+    static const int requests[] = {HF_REQUEST_PLAIN, HF_REQUEST_HEAD, HF_REQUEST_CONNECT,
+                                   HF_REQUEST_HEAD | HF_REQUEST_CONNECT, HF_REQUEST_UPGRADE};
+    static const int kernel_values[] = {HF_KERNEL_PORTABLE, HF_KERNEL_AVX2, HF_KERNEL_AVX512,
+                                        HF_KERNEL_NEON, HF_KERNEL_COUNT};
+    fuzz_require(counts_from_zero(events, COUNT_OF(events)) &&
+                     counts_from_zero(framings, COUNT_OF(framings)) &&
+                     counts_from_zero(outcomes, COUNT_OF(outcomes)) &&
+                     counts_from_zero(requests, COUNT_OF(requests)) &&
+                     counts_from_zero(kernel_values, COUNT_OF(kernel_values)) &&
+                     HF_RULE_COUNT == COUNT_OF(rules),
+                 "enums: a value has changed");
+    for (int value = -1; value <= HF_RULE_COUNT + 1; value++) {
+        fuzz_check_rule(value);
+        fuzz_check_kernel(value);
+    }
+    // A value that is known only once it is cut to 8 or 16 bits.
+    fuzz_check_rule(UINT16_MAX + 2);
+    fuzz_check_kernel(UINT16_MAX + 1);
+}

@@ -1,0 +1,89 @@
+#include "fuzz/proxy/canonical.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool fuzz_is_framing_name(hf_span name) {
+    const hf_span coding = fuzz_span_of_text("transfer-encoding");
+    return fuzz_same_name(name, fuzz_span_of_text("content-length")) ||
+           (name.size >= coding.size && fuzz_same_name((hf_span){name.bytes, coding.size}, coding));
+}
+
+bool fuzz_declares_length(const hf_head *head) {
+    const bool never_has_body = head->status < 200 || head->status == 204 || head->status == 304;
+    return head->framing == HF_FRAMING_LENGTH ||
+           (head->framing == HF_FRAMING_NONE && !never_has_body &&
+            head->content_length != HF_NO_LENGTH);
+}
+
+static void add(fuzz_canonical *plain, const char *text) {
+    spec_bytes_append(&plain->text, text, strlen(text));
+}
+
+static void add_number(fuzz_canonical *plain, uint64_t number) {
+    char digits[sizeof "18446744073709551615"];
+    snprintf(digits, sizeof digits, "%" PRIu64, number);
+    add(plain, digits);
+}
+
+static void add_given(fuzz_canonical *plain, hf_span text, const char *punctuation, hf_rule rule) {
+    for (; text.size > 0 && *punctuation != '\0'; punctuation++) {
+        const char *const found = memchr(text.bytes, *punctuation, text.size);
+        if (found != NULL) {
+            plain->faults |= UINT64_C(1) << rule;
+            fuzz_note_size(FUZZ_LANDMARK_REFUSAL + (unsigned)rule, (size_t)(found - text.bytes));
+        }
+    }
+    spec_bytes_append(&plain->text, text.bytes, text.size);
+}
+
+static void add_field(fuzz_canonical *plain, hf_span name, hf_span value) {
+    add_given(plain, name, "\r\n:", HF_RULE_FIELD_NAME_BYTE);
+    add(plain, value.size > 0 ? ": " : ":");
+    add_given(plain, value, "\r\n", HF_RULE_FIELD_VALUE_CONTROL);
+    add(plain, "\r\n");
+}
+
+static void add_lines(fuzz_canonical *plain, const hf_lines *lines) {
+    const hf_section *const section = lines->section;
+    for (size_t index = 0; section != NULL && index < section->field_count; index++) {
+        const hf_span name = fuzz_span_of(section, section->fields[index].name);
+        if (!fuzz_is_framing_name(name) && (lines->marks == NULL || !lines->marks[index].drop)) {
+            add_field(plain, name, fuzz_span_of(section, section->fields[index].value));
+        }
+    }
+    for (size_t index = 0; index < lines->added_count; index++) {
+        const hf_new_field field = lines->added[index];
+        plain->faults |= (uint64_t)fuzz_is_framing_name(field.name) << HF_RULE_CALLER_MISUSE;
+        add_field(plain, field.name, fuzz_trimmed(field.value));
+    }
+}
+
+void fuzz_canonical_head(fuzz_canonical *plain, const hf_head *head) {
+    plain->text.length = 0;
+    plain->faults = 0;
+    add(plain, "HTTP/1.");
+    add_number(plain, head->minor_version);
+    add(plain, " ");
+    add_number(plain, head->status);
+    add(plain, " ");
+    add_given(plain, head->reason, "\r\n", HF_RULE_REASON_CONTROL);
+    add(plain, "\r\n");
+    add_lines(plain, &head->lines);
+    if (fuzz_declares_length(head)) {
+        add(plain, "Content-Length: ");
+        add_number(plain, head->content_length);
+        add(plain, "\r\n");
+    }
+    add(plain, head->framing == HF_FRAMING_CHUNKED ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
+}
+
+void fuzz_canonical_end(fuzz_canonical *plain, const hf_lines *trailers, bool chunked) {
+    plain->text.length = 0;
+    plain->faults = 0;
+    add(plain, chunked ? "0\r\n" : "");
+    if (trailers != NULL) {
+        add_lines(plain, trailers);
+    }
+    add(plain, chunked ? "\r\n" : "");
+}
