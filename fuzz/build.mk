@@ -65,7 +65,7 @@ coverage: ## Show how much of the code corpus/ reaches, as a table and as pages:
 		$(Q)fuzz/engines/require-coverage $(FUZZ)/coverage.txt)
 
 corpus: ## Add to corpus/ the few inputs from earlier runs that reach new code: [TARGET=names]
-	$(call build_pairs,$(coverage_pairs))
+	$(call build_pairs,$(coverage_pairs) $(addsuffix :libfuzzer,$(covered_targets)))
 	$(Q)fuzz/engines/grow-corpus $(FUZZ) $(CAMPAIGN) $(covered_targets)
 
 # For .clusterfuzzlite/build.sh, which sets the OSS_ variables and OUT.

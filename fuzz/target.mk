@@ -62,6 +62,7 @@ $1.mutator ?= yes
 endif
 $1.source ?= fuzz/targets/$1.c
 $1.max_len ?= 1024
+$1.keeps ?= edges
 $1.corpus ?= $1
 $1.flavor ?= libfuzzer
 $1.harness_flavor ?= libfuzzer-harness
@@ -97,7 +98,7 @@ fuzz-build-$1-oss: $(FUZZ)/bin/$1.oss
 
 $(FUZZ)/data/$1/max_len: $(patsubst %,%.done,$(filter $(BUILD)/%,$($1.seeds))) FORCE
 	$(Q)fuzz/engines/describe $$(@D) $($1.max_len) '$($1.dictionary)' \
-		'$($1.seeds) $(wildcard corpus/$($1.corpus))' '$($1.tested)' $($1.corpus)
+		'$($1.seeds) $(wildcard corpus/$($1.corpus))' '$($1.tested)' $($1.corpus) $($1.keeps)
 $(FUZZ)/data/$1/mutator.so: $(FUZZ)/mutator.so $(FUZZ)/data/$1/max_len
 	$(Q)ln -sfr $$< $$@
 

@@ -1,1 +1,2 @@
 api.guiding := fuzz/cpu/probe.c
+api.keeps := counts

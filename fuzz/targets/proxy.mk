@@ -1,1 +1,2 @@
 proxy.harness := $(wildcard fuzz/proxy/*.c)
+proxy.keeps := counts
