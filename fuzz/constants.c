@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#define SIZE_OF(type, member) sizeof((type){0}.member)
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // In the order of their values.
@@ -120,7 +121,19 @@ static bool counts_from_zero(const int *values, size_t count) {
     return index == count;
 }
 
+// Those that no input could fill, or that the harness would narrow along with the header.
+static bool has_released_widths(void) {
+    return SIZE_OF(hf_result, span_count) == sizeof(size_t) &&
+           SIZE_OF(hf_lines, added_count) == sizeof(size_t) &&
+           SIZE_OF(hf_head, minor_version) == sizeof(unsigned) &&
+           SIZE_OF(hf_head, status) == sizeof(unsigned) &&
+           SIZE_OF(hf_head, content_length) == sizeof(uint64_t) &&
+           sizeof(hf_field_mark) == 5 * sizeof(uint32_t) &&
+           sizeof(hf_limits) == 6 * sizeof(uint32_t);
+}
+
 void fuzz_check_constants(void) {
+    fuzz_require(has_released_widths(), "enums: a member's width has changed");
     static const int events[] = {
         HF_EVENT_NEED_MORE, HF_EVENT_INTERIM,   HF_EVENT_HEAD,
         HF_EVENT_BODY,      HF_EVENT_END,       HF_EVENT_SWITCHED,

@@ -8,7 +8,7 @@
 void fuzz_check_rule(int rule);
 void fuzz_check_kernel(int kernel);
 
-// Every rule and kernel, and the numbers in hardframe.h.
+// Every rule and kernel, and the numbers and widths in hardframe.h.
 void fuzz_check_constants(void);
 
 #endif

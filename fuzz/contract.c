@@ -92,6 +92,9 @@ fuzz_breach fuzz_check_call(const hf_parser *parser, const fuzz_call *call) {
         (call->event == HF_EVENT_REFUSED) != (parser->refusal.rule != HF_RULE_NONE)) {
         return "refusal: REFUSED and a rule do not come together";
     }
+    if (parser->refusal.rule == HF_RULE_NONE && parser->refusal.offset != 0) {
+        return "refusal: there is an offset without a rule";
+    }
     if (call->event > HF_EVENT_END && parser->response.keep_alive) {
         return "reuse: keep_alive is set after a final event other than END";
     }

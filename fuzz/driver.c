@@ -388,9 +388,11 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
     memset(&run.parser, 0xa5, sizeof run.parser);
     hf_limits given = fuzz_sparing_limits(limits);
     given.fields = plan->limit_by_capacity ? UINT32_MAX : given.fields;
+    const bool all_default = !plan->in_place && memcmp(&given, &(hf_limits){0}, sizeof given) == 0;
     // Entries past the limit are never used, so a vast array need not be there.
     const bool vast_array = plan->vast && !plan->limit_by_capacity;
-    hf_parser_init(&run.parser, fields, vast_array ? FUZZ_VAST_SIZE : limits->fields, &given);
+    hf_parser_init(&run.parser, fields, vast_array ? FUZZ_VAST_SIZE : limits->fields,
+                   all_default ? NULL : &given);
     fuzz_breach breach = skip_to_origin(&run);
     expect_next_response(&run);
     while (breach == NULL && !run.done) {

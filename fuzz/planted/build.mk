@@ -12,7 +12,8 @@ $(STRENGTH)/kernels: $(call objects,libfuzzer-harness,fuzz/planted/kernels.c) \
 $(STRENGTH)/%.recipe: fuzz-build-%-libfuzzer FORCE
 	@mkdir -p $(@D)
 	$(Q)printf "%s='%s'\n" >$@ sources '$($*.tested) $($*.guiding)' objects $(BUILD)/$($*.flavor) \
-		compile '$(COMPILE_$($*.flavor)) -w' language '$(LANGUAGE)' \
+		compile '$(COMPILE_$($*.flavor)) -w -g0 $(if $(REPLAY),-fno-sanitize=fuzzer-no-link)' \
+		language '$(LANGUAGE)' \
 		link '$(COMPILE_$($*.flavor)) $(LDFLAGS) -fsanitize=fuzzer $(call objects,$($*.harness_flavor), \
 			$($*.source) $($*.harness) $(MUTATOR_LIBFUZZER)) $(BUILD)/$($*.harness_flavor)/libharness.a'
 

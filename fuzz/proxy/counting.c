@@ -8,7 +8,7 @@
 enum {
     LONGEST_EXTENSION = 48,
     MOST_LARGE_CHUNKS = 6,
-    SPAN_CAPACITY = 4,
+    MOST_SPANS = 16,
 };
 
 typedef struct {
@@ -33,15 +33,16 @@ static uint64_t smaller(uint64_t left, uint64_t right) {
 }
 
 static void flush(stream *run) {
+    // No stream here has more chunks, so the rest of a vast array need not be there.
+    static hf_span spans[MOST_SPANS];
+    const size_t capacity = fuzz_one_in(run->trial, 2) ? FUZZ_VAST_SIZE : 2;
     // Joining a second run of data to the first would move it all.
     const bool in_place = run->pending_gaps == 0 && fuzz_one_in(run->trial, 2);
     uint8_t *next = fuzz_vast_region();
     for (hf_event event = HF_EVENT_BODY; event != HF_EVENT_NEED_MORE && event < HF_EVENT_END;) {
-        hf_span spans[SPAN_CAPACITY];
         hf_result result;
-        event = in_place
-                    ? hf_parse_in_place(&run->parser, next, run->pending, spans, &result)
-                    : hf_parse(&run->parser, next, run->pending, spans, SPAN_CAPACITY, &result);
+        event = in_place ? hf_parse_in_place(&run->parser, next, run->pending, spans, &result)
+                         : hf_parse(&run->parser, next, run->pending, spans, capacity, &result);
         fuzz_require(result.consumed <= run->pending &&
                          (result.consumed > 0 || event != HF_EVENT_BODY),
                      "counts: a call consumes too much, or nothing");

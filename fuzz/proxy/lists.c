@@ -54,6 +54,18 @@ static void check_members(hf_span given) {
     fuzz_unplace(FUZZ_PLACE_HEAP, (uint8_t *)copy);
 }
 
+// Only the first member is read, so the rest can be of any size.
+static void check_vast_list(void) {
+    char *const bytes = (char *)fuzz_vast_region();
+    bytes[0] = 'a';
+    bytes[1] = ',';
+    hf_span rest = {bytes, FUZZ_VAST_SIZE};
+    hf_span member;
+    fuzz_require(hf_next_member(&rest, &member) && member.size == 1 && rest.bytes == bytes + 2 &&
+                     rest.size == FUZZ_VAST_SIZE - 2,
+                 "members: a vast list is cut short");
+}
+
 static bool is_listed(hf_span name, hf_span list) {
     for (size_t start = 0, end = 0; end <= list.size; end++) {
         if (end == list.size || list.bytes[end] == ',') {
@@ -167,6 +179,7 @@ void fuzz_check_lists(fuzz_trial *trial) {
     const size_t start = fuzz_choose(trial, stream->length + 1);
     check_members((hf_span){(const char *)stream->bytes + start,
                             fuzz_choose(trial, stream->length - start + 1)});
+    check_vast_list();
     check_stream(trial, stream);
 
     static const char *const pieces[] = {"a", ",", " ", "\t", "\"", "\\"};
