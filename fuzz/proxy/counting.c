@@ -9,6 +9,7 @@ enum {
     LONGEST_EXTENSION = 48,
     MOST_LARGE_CHUNKS = 6,
     MOST_SPANS = 16,
+    BODIES = 4, // for each input, as coverage cannot tell one large number from another
 };
 
 typedef struct {
@@ -39,6 +40,7 @@ static void flush(stream *run) {
     // Joining a second run of data to the first would move it all.
     const bool in_place = run->pending_gaps == 0 && fuzz_one_in(run->trial, 2);
     uint8_t *next = fuzz_vast_region();
+    const char *data_end = NULL;
     for (hf_event event = HF_EVENT_BODY; event != HF_EVENT_NEED_MORE && event < HF_EVENT_END;) {
         hf_result result;
         event = in_place ? hf_parse_in_place(&run->parser, next, run->pending, spans, &result)
@@ -47,6 +49,8 @@ static void flush(stream *run) {
                          (result.consumed > 0 || event != HF_EVENT_BODY),
                      "counts: a call consumes too much, or nothing");
         for (size_t index = 0; index < result.span_count; index++) {
+            fuzz_require(spans[index].bytes != data_end, "counts: one run of data comes in pieces");
+            data_end = spans[index].bytes + spans[index].size;
             run->body_read += spans[index].size;
         }
         next += result.consumed;
@@ -102,12 +106,16 @@ static void require_refusal(stream *run, hf_rule rule, uint64_t offset) {
                  "counts: a refusal is missing, or has the wrong rule or offset");
 }
 
+static void require_stray_byte_refused(stream *run, hf_rule rule) {
+    send_text(run, "?");
+    flush(run);
+    require_refusal(run, rule, run->sent - 1);
+}
+
 static void require_end(stream *run) {
     flush(run);
     hf_expect(&run->parser, HF_REQUEST_PLAIN);
-    send_text(run, "?");
-    flush(run);
-    require_refusal(run, HF_RULE_STATUS_PREFIX, run->sent - 1);
+    require_stray_byte_refused(run, HF_RULE_STATUS_PREFIX);
 }
 
 static uint64_t any_length(fuzz_trial *trial) {
@@ -175,11 +183,15 @@ static void send_chunked(stream *run, uint64_t allowance) {
             return;
         }
     }
+    if (fuzz_one_in(trial, 3)) {
+        require_stray_byte_refused(run, HF_RULE_CHUNK_SIZE_SYNTAX);
+        return;
+    }
     send_text(run, "0\r\n\r\n");
     require_end(run);
 }
 
-void fuzz_check_counting(fuzz_trial *trial) {
+static void check_one_body(fuzz_trial *trial) {
     const uint64_t allowance = fuzz_one_in(trial, 3) ? smaller(near_edge(trial), UINT32_MAX)
                                                      : 1 + fuzz_choose(trial, LONGEST_EXTENSION);
     stream run = {.trial = trial};
@@ -195,5 +207,11 @@ void fuzz_check_counting(fuzz_trial *trial) {
     default:
         send_chunked(&run, allowance);
         break;
+    }
+}
+
+void fuzz_check_counting(fuzz_trial *trial) {
+    for (size_t count = 0; count < BODIES; count++) {
+        check_one_body(trial);
     }
 }

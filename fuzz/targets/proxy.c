@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_trial_start(&trial, data, size);
     fuzz_check_lists(&trial);
     fuzz_check_skipping(&trial);
-    fuzz_check_counting(&trial);
     fuzz_check_writing(&trial);
+    fuzz_check_counting(&trial);
     return 0;
 }
