@@ -71,6 +71,7 @@ static bool is_reference(const char *text) {
 }
 
 void fuzz_check_rule(int rule) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
     const hf_rule value = (hf_rule)rule;
     const char *const message = hf_rule_message(value);
     const char *const reason = hf_rule_reason(value);
@@ -106,9 +107,11 @@ static bool cpu_runs(int kernel) {
 }
 
 void fuzz_check_kernel(int kernel) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
+    const hf_kernel value = (hf_kernel)kernel;
     const bool known = kernel >= 0 && (size_t)kernel < COUNT_OF(kernels);
-    const bool available = hf_kernel_available((hf_kernel)kernel);
-    fuzz_require(strcmp(hf_kernel_name((hf_kernel)kernel), known ? kernels[kernel] : "") == 0,
+    const bool available = hf_kernel_available(value);
+    fuzz_require(strcmp(hf_kernel_name(value), known ? kernels[kernel] : "") == 0,
                  "enums: a kernel's name has changed");
     fuzz_require(available == cpu_runs(kernel), "enums: a kernel's availability is wrong");
 }

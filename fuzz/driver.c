@@ -186,8 +186,7 @@ static fuzz_breach record_refusal(driver *run) {
     run->message->verdict = SPEC_REFUSED;
     run->message->rule = hf_rule_name(run->parser.refusal.rule);
     run->message->offset = run->parser.refusal.offset - run->origin;
-    fuzz_note_size(FUZZ_LANDMARK_REFUSAL + (unsigned)run->parser.refusal.rule,
-                   run->message->offset - run->message->start);
+    fuzz_note_fault(run->parser.refusal.rule, run->message->offset - run->message->start);
     return run->message->offset < run->message->start || run->message->offset >= run->delivered
                ? "refusal: the offset is outside what has arrived of this response"
                : NULL;

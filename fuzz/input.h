@@ -48,8 +48,9 @@ typedef enum {
     FUZZ_SPAN_CAPACITY,
     FUZZ_EARLY_EOF,
     FUZZ_NUMBER_COUNT,
-    FUZZ_LIMIT_COUNT = FUZZ_FIRST_CUT,
 } fuzz_number;
+
+#define FUZZ_LIMIT_COUNT FUZZ_FIRST_CUT
 
 // The settings, byte for byte. Numbers are little-endian.
 typedef struct {

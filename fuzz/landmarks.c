@@ -1,11 +1,24 @@
 #include "fuzz/landmarks.h"
 
 // libFuzzer clears its counters a word at a time.
-static uint8_t passed[FUZZ_LANDMARK_COUNT][sizeof(uint64_t)]
-    __attribute__((used, aligned(8), section("__libfuzzer_extra_counters")));
+typedef uint8_t counters[sizeof(uint64_t)];
+
+static struct {
+    counters sizes[FUZZ_LANDMARK_COUNT];
+    counters bodies[SPEC_FRAMING_SWITCHED + 1];
+    counters faults[HF_RULE_COUNT];
+} passed __attribute__((used, aligned(8), section("__libfuzzer_extra_counters")));
+
+static void note(counters row, uint64_t size) {
+    row[(size > UINT8_MAX) + (size > UINT16_MAX)] = 1;
+}
 
 void fuzz_note_size(fuzz_landmark landmark, uint64_t size) {
-    passed[landmark][(size > UINT8_MAX) + (size > UINT16_MAX)] = 1;
+    note(passed.sizes[landmark], size);
+}
+
+void fuzz_note_fault(hf_rule rule, uint64_t offset) {
+    note(passed.faults[rule], offset);
 }
 
 static void note_fields(fuzz_landmark count, const spec_fields *fields) {
@@ -28,7 +41,7 @@ void fuzz_note_sizes(const spec_transcript *transcript) {
         if (message->verdict == SPEC_OK) {
             fuzz_note_size(FUZZ_LANDMARK_INTERIM, interim);
             fuzz_note_size(FUZZ_LANDMARK_REASON, message->reason.length);
-            fuzz_note_size(FUZZ_LANDMARK_BODY + (unsigned)message->framing, message->body.length);
+            note(passed.bodies[message->framing], message->body.length);
             note_fields(FUZZ_LANDMARK_FIELDS, &message->fields);
             note_fields(FUZZ_LANDMARK_TRAILERS, &message->trailers);
         }

@@ -18,13 +18,12 @@ typedef enum {
     FUZZ_LANDMARK_SPAN,
     FUZZ_LANDMARK_LIST,
     FUZZ_LANDMARK_SHARED_NAME,
-    FUZZ_LANDMARK_BODY,                                                     // plus a spec_framing
-    FUZZ_LANDMARK_REFUSAL = FUZZ_LANDMARK_BODY + SPEC_FRAMING_SWITCHED + 1, // plus an hf_rule
-    FUZZ_LANDMARK_COUNT = FUZZ_LANDMARK_REFUSAL + HF_RULE_COUNT,
+    FUZZ_LANDMARK_COUNT,
 } fuzz_landmark;
 
 // The first input to bring a landmark past 2^8 or 2^16 counts as new.
 void fuzz_note_size(fuzz_landmark landmark, uint64_t size);
+void fuzz_note_fault(hf_rule rule, uint64_t offset);
 
 void fuzz_note_sizes(const spec_transcript *transcript);
 

@@ -31,7 +31,7 @@ static void add_given(fuzz_canonical *plain, hf_span text, const char *punctuati
         const char *const found = memchr(text.bytes, *punctuation, text.size);
         if (found != NULL) {
             plain->faults |= UINT64_C(1) << rule;
-            fuzz_note_size(FUZZ_LANDMARK_REFUSAL + (unsigned)rule, (size_t)(found - text.bytes));
+            fuzz_note_fault(rule, (size_t)(found - text.bytes));
         }
     }
     spec_bytes_append(&plain->text, text.bytes, text.size);

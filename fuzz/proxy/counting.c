@@ -144,8 +144,9 @@ static void send_until_close(stream *run) {
 static bool send_chunk(stream *run, uint64_t size, size_t overhead, uint64_t *allowance) {
     send_number(run, size, true);
     const uint64_t digits_end = run->sent;
+    const char *const first = overhead > 1 ? ";" : " ";
     for (size_t index = 0; index < overhead; index++) {
-        send_text(run, index == 0 && overhead > 1 ? ";" : overhead > 1 ? "a" : " ");
+        send_text(run, index == 0 ? first : "a");
     }
     send_text(run, "\r\n");
     if (size > INT32_MAX || overhead > *allowance) {
