@@ -9,33 +9,6 @@ enum {
     ATTEMPT_DELAY_MS = 250,
 };
 
-typedef struct attempt {
-    hf_socket *socket; /* NULL once it has ended. */
-    uint64_t deadline;
-} attempt;
-
-struct hf_dial {
-    hf_task task;
-    hf_link link;
-    hf_origin *origin;
-    hf_call_state *call; /* NULL for a refill. */
-    hf_call_phase phase;
-    uint64_t give_up_at;
-
-    hf_lookup lookup;
-    attempt attempts[HF_MAX_ADDRESSES];
-    size_t started;
-    uint64_t next_start;
-    hf_failure failure; /* The most telling one so far, and whose it was. */
-    size_t failed_address;
-
-    hf_socket *socket; /* The winner. */
-    bool is_public;
-    bool is_repeat; /* Of a dial whose handshake offered a session, and failed. */
-    hf_tunnel *tunnel;
-    uint64_t deadline;
-};
-
 static hf_client *client_of(const hf_dial *dial) {
     return dial->origin->client;
 }
@@ -44,7 +17,7 @@ static const hf_endpoint *next_hop(const hf_dial *dial) {
     return dial->origin->proxy != NULL ? &dial->origin->proxy->endpoint : &dial->origin->endpoint;
 }
 
-static void end_attempt(hf_dial *dial, attempt *ended) {
+static void end_attempt(hf_dial *dial, hf_attempt *ended) {
     if (ended->socket != NULL) {
         client_of(dial)->world->close(ended->socket);
         ended->socket = NULL;
@@ -228,7 +201,7 @@ static void start_attempt(hf_dial *dial) {
     }
     socket->task = &dial->task;
     dial->attempts[index] =
-        (attempt){socket, hf_deadline(client->now, client->options.connect_timeout_ms)};
+        (hf_attempt){socket, hf_deadline(client->now, client->options.connect_timeout_ms)};
     dial->next_start = hf_deadline(client->now, ATTEMPT_DELAY_MS);
 }
 
@@ -236,7 +209,7 @@ static void start_attempt(hf_dial *dial) {
 static bool check_attempts(hf_dial *dial) {
     const hf_client *const client = client_of(dial);
     for (size_t index = 0; index < dial->started; index++) {
-        attempt *const checked = &dial->attempts[index];
+        hf_attempt *const checked = &dial->attempts[index];
         if (checked->socket == NULL) {
             continue;
         }

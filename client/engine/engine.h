@@ -26,6 +26,7 @@ enum {
 typedef struct hf_call_state hf_call_state;
 typedef struct hf_dial hf_dial;
 typedef struct hf_exchange hf_exchange;
+typedef struct hf_tunnel hf_tunnel;
 
 /* Connections that may stand in for each other. Only its own task frees it. */
 typedef struct hf_origin {
@@ -84,6 +85,42 @@ typedef struct hf_names {
     uint32_t counted_count;
     hf_task task;
 } hf_names;
+
+typedef struct hf_lookup {
+    hf_task *task; /* Scheduled when `done` is set. */
+    hf_link link;  /* Unlink it to stop waiting. */
+    bool fresh;    /* No cached answer will do. */
+    bool done;
+    hf_addresses addresses; /* None after a failure. */
+    hf_failure failure;
+} hf_lookup;
+
+typedef struct hf_attempt {
+    hf_socket *socket; /* NULL once it has ended. */
+    uint64_t deadline;
+} hf_attempt;
+
+struct hf_dial {
+    hf_task task;
+    hf_link link;
+    hf_origin *origin;
+    hf_call_state *call; /* NULL for a refill. */
+    hf_call_phase phase;
+    uint64_t give_up_at;
+
+    hf_lookup lookup;
+    hf_attempt attempts[HF_MAX_ADDRESSES];
+    size_t started;
+    uint64_t next_start;
+    hf_failure failure; /* The most telling one so far, and whose it was. */
+    size_t failed_address;
+
+    hf_socket *socket; /* The winner. */
+    bool is_public;
+    bool is_repeat; /* Of a dial whose handshake offered a session, and failed. */
+    hf_tunnel *tunnel;
+    uint64_t deadline;
+};
 
 typedef struct hf_proxies {
     hf_url **urls;
@@ -251,7 +288,6 @@ uint32_t hf_proxy_for(const hf_client *client, const hf_endpoint *endpoint,
                       const hf_call_options *options);
 
 /* tunnel.c. A failure's text lasts as long as the tunnel. */
-typedef struct hf_tunnel hf_tunnel;
 hf_tunnel *hf_tunnel_new(const hf_endpoint *target, const hf_url *proxy);
 hf_io hf_tunnel_advance(hf_tunnel *tunnel, const hf_world *world, hf_socket *socket);
 void hf_tunnel_free(hf_tunnel *tunnel);
@@ -308,15 +344,6 @@ const hf_addresses *hf_pinned_addresses(hf_client *client,
                                         const hf_endpoint *endpoint); /* Or NULL. */
 
 /* names.c */
-typedef struct hf_lookup {
-    hf_task *task; /* Scheduled when `done` is set. */
-    hf_link link;  /* Unlink it to stop waiting. */
-    bool fresh;    /* No cached answer will do. */
-    bool done;
-    hf_addresses addresses; /* None after a failure. */
-    hf_failure failure;
-} hf_lookup;
-
 void hf_look_up(hf_client *client, const hf_endpoint *endpoint, hf_lookup *lookup);
 void hf_serve_queued_names(hf_task *task);
 

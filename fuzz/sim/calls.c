@@ -1,210 +1,268 @@
-#include "fuzz/sim/calls.h"
-
-#include "client/engine/engine.h"
-
-#include <inttypes.h>
+#include "fuzz/sim/audit.h"
 
 sim_caller_state sim_caller;
 
 bool sim_is_cancelled(const sim_call *call) {
-    const hf_token *const token = call->plan.options.token;
-    return call->cancelled || sim_caller.aborted || (token != NULL && token->private_state != 0);
-}
-
-uint64_t sim_total_deadline(const sim_call *call) {
-    const uint32_t own = call->plan.options.total_timeout_ms;
-    const uint32_t timeout = own != 0 ? own : sim.options.total_timeout_ms;
-    return timeout == HF_UNLIMITED ? HF_NEVER : call->submitted_at + timeout * HF_MILLISECOND;
-}
-
-bool sim_is_owed_body(const sim_socket *socket) {
-    return socket->answer.status / 100 == 2 && socket->request.state != SIM_READ_WHOLE;
+    return call->cancelled || sim_caller.aborted;
 }
 
 void sim_enter_callback(sim_call *call, sim_callback callback) {
     SIM_REQUIRE("callbacks-inside-process", sim_caller.processing);
-    SIM_REQUIRE("one-completion", sim_is_running(call));
-    SIM_REQUIRE("cancel", callback == SIM_ON_DONE || !sim_is_cancelled(call));
-    call->active_at = 0;
-    if (callback == SIM_ON_DONE) {
-        call->done = true;
-        sim_caller.running--;
+    if (callback != SIM_ON_DONE) {
+        SIM_REQUIRE("own-task", sim_audit.call == call);
+        SIM_REQUIRE("cancel", !sim_is_cancelled(call));
+        sim_catch_up();
+        call->attempt.moving = true;
     }
     if ((call->plan.reacts & callback) != 0) {
-        SIM_REQUIRE("no-reentry", hf_client_process(sim.client, 0) == HF_MISUSE);
+        hf_reply *reply = NULL;
+        SIM_REQUIRE("no-reentry", hf_client_process(sim.client, 0) == HF_MISUSE &&
+                                      hf_client_run(sim.client) == HF_MISUSE &&
+                                      hf_fetch(sim.client, NULL, NULL, &reply) == HF_MISUSE);
+        hf_client_free(sim.client); // Which must do nothing
         sim_caller.react();
     }
 }
 
-static bool has_own_tag(const sim_call *call, const hf_section *section) {
-    char tag[16];
-    snprintf(tag, sizeof tag, "%" PRIu32, call->number);
-    const hf_field *const field = hf_find_field(section, "x-tag", strlen("x-tag"), NULL);
-    return field != NULL &&
-           sim_equal((hf_span){section->bytes + field->value.offset, field->value.length},
-                     hf_string(tag));
-}
-
-static void check_head(const sim_call *call, const hf_reply *reply) {
-    SIM_REQUIRE("own-response", call->socket != NULL && has_own_tag(call, &reply->head));
-    SIM_REQUIRE("own-response", reply->status == call->socket->answer.status);
-    SIM_REQUIRE("own-response", sim_equal(reply->reason, hf_string("Fine")));
-}
-
-static void check_bytes(sim_call *call, hf_span bytes) {
-    const hf_span expected = {sim_pattern(call->number, call->received, bytes.size), bytes.size};
-    SIM_REQUIRE("own-body", sim_equal(bytes, expected));
-    call->received += bytes.size;
-    const hf_call_options *const options = &call->plan.options;
-    const uint64_t limit = call->answer.coding == SIM_CODING_NONE ? options->max_body_bytes
-                                                                  : options->max_decoded_bytes;
-    SIM_REQUIRE("size-limit", limit == 0 || call->received <= limit);
-}
-
 static hf_flow flow(sim_call *call, sim_callback callback, uint32_t chosen) {
-    SIM_REQUIRE("pause", !call->body_paused);
-    SIM_REQUIRE("discard", !call->discarded);
+    sim_attempt *const attempt = &call->attempt;
     sim_enter_callback(call, callback);
-    call->paused |= chosen == HF_FLOW_PAUSE;
-    call->body_paused = chosen == HF_FLOW_PAUSE && !call->resumed;
-    call->discarded = chosen == HF_FLOW_DISCARD;
+    SIM_REQUIRE("pause", !attempt->body_paused);
+    SIM_REQUIRE("discard", attempt->head_kept && !attempt->discarding && !attempt->expects_hook);
+    attempt->body_paused = chosen == HF_FLOW_PAUSE;
     call->cancelled |= chosen == HF_FLOW_CANCEL;
+    if (chosen == HF_FLOW_DISCARD) {
+        sim_discard(call);
+    }
     return (hf_flow)chosen;
 }
 
 static hf_flow on_head(void *context, const hf_reply *reply) {
     sim_call *const call = context;
-    call->heads++;
-    SIM_REQUIRE("one-head", call->heads == 1);
+    sim_catch_up();
+    SIM_REQUIRE("one-head", ++call->heads == 1);
     const hf_flow chosen = flow(call, SIM_ON_HEAD, call->plan.head_flow);
-    check_head(call, reply); // Last, so that it also shows that a reaction spoiled nothing
+    sim_check_reply(call, reply); // Last, so that it also shows that a reaction spoiled nothing
     return chosen;
 }
 
 static hf_flow on_body(void *context, hf_span bytes) {
     sim_call *const call = context;
-    SIM_REQUIRE("one-head", call->heads == !call->plan.ignores_head && bytes.size > 0);
+    const sim_response *const response = &call->attempt.response;
+    const size_t start = call->received;
+    const uint64_t limit =
+        response->decoder != NULL ? sim_decoded_limit(call) : call->plan.options.max_body_bytes;
+    sim_catch_up();
+    call->received += bytes.size;
+    SIM_REQUIRE("one-head", call->heads == !call->plan.ignores_head);
+    SIM_REQUIRE("size-limit", limit == 0 || call->received <= limit);
+    SIM_REQUIRE("own-body", bytes.size > 0 && call->received <= response->body.length);
     const hf_flow chosen = flow(call, SIM_ON_BODY, call->plan.body_flow);
-    check_bytes(call, bytes);
+    SIM_REQUIRE("own-body", memcmp(bytes.bytes, response->body.data + start, bytes.size) == 0);
     return chosen;
 }
 
-static bool is_undecodable(const sim_socket *socket) {
-    return socket->answer.coding >= SIM_CODING_CUT && sim_answer_has_body(socket) &&
-           socket->content.length > 0;
+static void judge_completion(sim_call *call, const hf_reply *reply) {
+    SIM_REQUIRE("own-task", sim_audit.call == call);
+    sim_catch_up();
+    sim_settle(call);
+    sim_audit.call = NULL;
+    const bool succeeded = reply->error == HF_ERROR_NONE;
+    call->wanted.progress.done_ns = sim_age(call);
+    call->wanted.progress.phase = succeeded ? HF_CALL_DONE : call->wanted.progress.phase;
+    sim_audit.statistics.calls_active--;
+    sim_audit.statistics.calls_succeeded += succeeded;
+    sim_audit.statistics.calls_failed += !succeeded;
+    hf_unlink(&call->running);
 }
 
-static void check_success(sim_call *call, const hf_reply *reply) {
-    check_head(call, reply);
-    check_bytes(call, reply->body);
-    SIM_REQUIRE("reply", call->heads == !call->plan.ignores_head && reply->message[0] == '\0');
-    const uint64_t limit = call->plan.options.max_buffered_bytes;
-    SIM_REQUIRE("size-limit",
-                limit == 0 || call->plan.streamed ||
-                    reply->head.size + reply->progress.body_bytes_received + reply->trailers.size <=
-                        limit);
-    SIM_REQUIRE("size-limit", limit == 0 || call->plan.options.max_decoded_bytes != 0 ||
-                                  reply->body.size <= limit);
-    SIM_REQUIRE("proxy-refusal", reply->status != 407 || !call->socket->request.to_proxy);
-    SIM_REQUIRE("stream", reply->status != 101 || reply->stream != NULL || call->discarded);
-    SIM_REQUIRE("whole-upload", !sim_is_owed_body(call->socket));
-    if (call->discarded || reply->status == 101) {
-        return;
+static void check_copy(const sim_call *call, const hf_reply *reply) {
+    const size_t refusals = sim_memory.refusals;
+    const size_t requests = sim_memory.requests;
+    hf_reply *const copy = hf_reply_copy(reply);
+    SIM_REQUIRE("reply-copy", (copy == NULL) == (sim_memory.refusals > refusals));
+    SIM_REQUIRE("reply-copy", sim_memory.requests == requests + 1);
+    if (copy != NULL) {
+        sim_check_reply(call, copy);
+        SIM_REQUIRE("reply-copy", copy->url != reply->url && copy->message != reply->message &&
+                                      copy->reason.bytes != reply->reason.bytes &&
+                                      copy->head.bytes != reply->head.bytes &&
+                                      copy->head.fields != reply->head.fields &&
+                                      copy->trailers.bytes != reply->trailers.bytes &&
+                                      copy->trailers.fields != reply->trailers.fields &&
+                                      copy->body.bytes != reply->body.bytes);
     }
-    const sim_socket *const socket = call->socket;
-    const bool has_body = sim_answer_has_body(socket);
-    SIM_REQUIRE("whole-body", socket->delivered);
-    SIM_REQUIRE("whole-body", call->received == (has_body ? socket->answer.body_size : 0));
-    SIM_REQUIRE("whole-body", call->received == reply->progress.body_bytes_delivered);
-    SIM_REQUIRE("whole-body",
-                reply->progress.body_bytes_received == (has_body ? socket->content.length : 0));
-    SIM_REQUIRE("whole-body", !is_undecodable(socket));
-    const bool trailed = has_body && socket->answer.coding == SIM_CODING_TRAILED;
-    SIM_REQUIRE("ignored-bytes", reply->ignored_bytes == (trailed ? strlen(SIM_TRAILING_TEXT) : 0));
-    SIM_REQUIRE("trailers", has_own_tag(call, &reply->trailers) ==
-                                (has_body && socket->answer.framing == SIM_FRAMING_TRAILERS));
+    hf_reply_free(copy);
 }
 
-static void check_failure(const sim_call *call, const hf_reply *reply) {
-    const hf_error error = reply->error;
-    SIM_REQUIRE("reply", reply->body.size == 0 && reply->stream == NULL);
-    SIM_REQUIRE("reply", *hf_error_name(error) != '\0' && reply->progress.phase != HF_CALL_DONE);
-    SIM_REQUIRE("cause", error != HF_ERROR_CANCELLED || sim_is_cancelled(call));
-    SIM_REQUIRE("cause", error != HF_ERROR_TIMEOUT_TOTAL || sim.now >= sim_total_deadline(call));
-    SIM_REQUIRE("cause",
-                error != HF_ERROR_TIMEOUT_STALL ||
-                    !(call->body_paused || (call->producer_paused && reply->redirects == 0)));
-    SIM_REQUIRE("cause", error != HF_ERROR_DECODE || is_undecodable(call->socket));
-    if (strstr(reply->message, "upload is cut short") != NULL) {
-        SIM_REQUIRE("whole-upload", sim_is_owed_body(call->socket));
-        SIM_REQUIRE("whole-upload", call->socket->ended != SIM_STAY ||
-                                        call->socket->arrived > call->socket->answer_size);
-        SIM_REQUIRE("whole-upload", error == HF_ERROR_IO && reply->status == call->answer.status);
-    }
-    SIM_REQUIRE("cause", error == HF_ERROR_PROTOCOL || reply->rule == HF_RULE_NONE);
-    SIM_REQUIRE("cause",
-                error != HF_ERROR_PROTOCOL || call->answer.status == 101 ||
-                    (call->answer.framing == SIM_FRAMING_MALFORMED && reply->rule != HF_RULE_NONE));
-}
-
-static void on_done(void *context, const hf_reply *reply) {
+void sim_on_done(void *context, const hf_reply *reply) {
     sim_call *const call = context;
-    const sim_socket *const socket = sim_carrier(call);
     hf_progress progress;
-    SIM_REQUIRE("reply", reply->call == call->handle);
+    SIM_REQUIRE("one-completion", sim_is_running(call));
     SIM_REQUIRE("stale-handle", !hf_call_progress(sim.client, call->handle, &progress));
-    SIM_REQUIRE("clean-reuse", socket == NULL || socket->closed_at != 0 || reply->stream != NULL ||
-                                   (socket->delivered && socket->request.state == SIM_READ_WHOLE));
+    stpcpy(call->message, reply->message);
+    if (sim_audit.on) {
+        judge_completion(call, reply);
+    } else {
+        SIM_REQUIRE("abort", call->stage == HF_STAGE_FINISHED ||
+                                 reply->error == HF_ERROR_CANCELLED ||
+                                 (reply->error == HF_ERROR_RESOURCES && sim_ran_short()));
+    }
+    call->done = true;
+    sim_caller.running--;
     if (reply->stream != NULL) {
         sim_take_stream(call, reply->stream);
     }
     sim_enter_callback(call, SIM_ON_DONE);
-    sim_check_chain(call, reply);
-
-    hf_reply *const copy = call->plan.copies_reply ? hf_reply_copy(reply) : NULL;
-    if (reply->error == HF_ERROR_NONE) {
-        check_success(call, copy != NULL ? copy : reply);
-    } else {
-        check_failure(call, copy != NULL ? copy : reply);
+    if (sim_audit.on) {
+        sim_check_reply(call, reply);
     }
-    hf_reply_free(copy);
-    snprintf(call->message, sizeof call->message, "%s", reply->message);
+    if (sim_audit.on && call->plan.copies_reply) {
+        check_copy(call, reply);
+    }
     call->reply = (hf_reply){.error = reply->error,
                              .message = call->message,
                              .system_error = reply->system_error,
                              .name_not_found = reply->name_not_found,
                              .progress = reply->progress,
-                             .status = reply->status};
+                             .status = reply->status,
+                             .stream = reply->stream};
+    if (call->fetching.on_done != NULL) {
+        const size_t refusals = sim_memory.refusals;
+        call->fetching.on_done(call->fetching.context, reply);
+        call->was_not_copied = sim_memory.refusals > refusals;
+    }
+}
+
+static void check_fetched(const sim_call *call, const hf_reply *reply) {
+    if (!call->was_not_copied) {
+        sim_check_reply(call, reply);
+        return;
+    }
+    const hf_reply *const real = &call->reply;
+    const hf_call_phase phase =
+        real->error == HF_ERROR_NONE ? HF_CALL_RECEIVING : real->progress.phase;
+    SIM_REQUIRE("fetch", reply->error == HF_ERROR_RESOURCES && reply->system_error == ENOMEM);
+    SIM_REQUIRE("fetch", strstr(reply->message, ": out of memory") > reply->message);
+    SIM_REQUIRE("fetch", reply->call == call->handle && reply->status == real->status);
+    SIM_REQUIRE("fetch", reply->stream == real->stream && reply->content_length == HF_NO_LENGTH);
+    SIM_REQUIRE("fetch", reply->progress.done_ns == real->progress.done_ns &&
+                             reply->progress.phase == phase);
+}
+
+static void enter_in_books(sim_call *call) {
+    call->status = HF_OK;
+    sim_forget_attempt(call);
+    hf_link_before(&sim_audit.calls, &call->running);
+    sim_audit.statistics.calls_active++;
+    sim_caller.running++;
+}
+
+// The call is in the books beforehand, as it runs before its status is known.
+static hf_status fetch(sim_call *call, const hf_request *request, hf_call_options options) {
+    hf_reply *reply = NULL;
+    SIM_REQUIRE("fetch", hf_fetch(sim.client, request, &options, &reply) == HF_BAD_OPTION);
+    options.on_done = NULL;
+    enter_in_books(call);
+    sim_caller.processing = true;
+    const hf_status status = hf_fetch(sim.client, request, &options, &reply);
+    sim_caller.processing = false;
+    SIM_REQUIRE("fetch", call->done == (status == HF_OK));
+    if (status == HF_OK) {
+        check_fetched(call, reply);
+        hf_reply_free(reply);
+    } else {
+        hf_unlink(&call->running);
+        sim_audit.statistics.calls_active--;
+        sim_caller.running--;
+    }
+    return status;
+}
+
+static hf_status submit(sim_call *call, const hf_request *request, hf_call_options options) {
+    const hf_status status = hf_submit(sim.client, request, &options, &call->handle);
+    if (status != HF_OK) {
+        return status;
+    }
+    enter_in_books(call);
+    hf_progress progress;
+    SIM_REQUIRE("progress",
+                call->handle != 0 && hf_call_progress(sim.client, call->handle, &progress));
+    SIM_REQUIRE("progress",
+                memcmp(&progress, &call->wanted.progress, offsetof(hf_progress, reused)) == 0);
+    if (call->plan.body >= SIM_BODY_PRODUCED) {
+        const sim_heap saved = sim_suspend_refusals();
+        SIM_REQUIRE("sent-once", hf_submit(sim.client, request, &options, NULL) == HF_BODY_USED);
+        sim_restore_refusals(saved);
+        options.on_done = NULL;
+        SIM_REQUIRE("status", hf_submit(sim.client, request, &options, NULL) == HF_BAD_OPTION);
+    }
+    return status;
+}
+
+static hf_status start(sim_call *call, const hf_request *request) {
+    const sim_plan *const plan = &call->plan;
+    const sim_heap saved = sim_suspend_refusals();
+    call->hop = (sim_hop){.url = hf_url_copy(request->message->url), .method = plan->method};
+    sim_restore_refusals(saved);
+    spec_bytes_append(&call->fields, hf_request_fields(request).bytes,
+                      hf_request_fields(request).size);
+
+    hf_call_options options = plan->options;
+    options.context = call;
+    options.on_done = sim_on_done;
+    options.on_head = plan->ignores_head ? NULL : on_head;
+    options.on_redirect = plan->hook != SIM_HOOK_NONE ? sim_on_redirect : NULL;
+    options.on_body = plan->streamed ? on_body : NULL;
+    hf_status expected = sim_judge_call_options(&options);
+    expected =
+        expected == HF_OK && (sim_caller.drained || sim_caller.aborted) ? HF_CLOSED : expected;
+    const bool fetches = plan->fetches && !sim_caller.processing && plan->hook != SIM_HOOK_PAUSE &&
+                         sim_total_deadline(call) != HF_NEVER;
+    const hf_status status = (fetches ? fetch : submit)(call, request, options);
+    SIM_REQUIRE("status", status == expected ||
+                              (status == HF_NO_RESOURCES && sim_memory.refusals > saved.refusals));
+    return status;
 }
 
 sim_call *sim_submit(const sim_plan *plan) {
-    sim_call *const call = malloc(sizeof *call);
+    sim_call *const call = calloc(1, sizeof *call);
     SIM_REQUIRE("simulation", call != NULL);
-    *call = (sim_call){.number = (uint32_t)sim_caller.count,
-                       .plan = sim_settled(plan),
-                       .status = HF_MISUSE,
-                       .submitted_at = sim.now};
-    call->hop = call->next = sim_first_hop(&call->plan);
+    call->number = (uint32_t)sim_caller.count;
+    call->plan = sim_settled(plan);
+    call->status = HF_MISUSE;
+    call->submitted_at = sim.now;
+    call->cancelled = plan->options.token != NULL && plan->options.token->private_state != 0;
     sim_caller.calls =
         spec_grow(sim_caller.calls, &sim_caller.capacity, sim_caller.count + 1, sizeof(sim_call *));
     sim_caller.calls[sim_caller.count++] = call;
 
-    hf_call_options options = call->plan.options;
-    options.context = call;
-    options.on_done = on_done;
-    options.on_head = plan->ignores_head ? NULL : on_head;
-    options.on_redirect = plan->hook != SIM_HOOK_NONE ? sim_on_redirect : NULL;
-    options.on_body = plan->streamed ? on_body : NULL;
     hf_request *request = NULL;
-    hf_status status = sim_make_request(call, &request);
-    if (status == HF_OK) {
-        status = hf_submit(sim.client, request, &options, &call->handle);
-    }
-    SIM_REQUIRE("abort", status != HF_OK || !sim_caller.aborted);
-    call->status = status;
-    sim_caller.running += status == HF_OK;
+    const hf_status status = sim_make_request(call, &request);
+    call->status = status == HF_OK ? start(call, request) : status;
     hf_request_free(request);
     return call;
+}
+
+static hf_status keep_open(const hf_request *request, const hf_call_options *options,
+                           uint32_t count) {
+    const hf_url *const url = request->message->url;
+    hf_status expected = sim_judge_call_options(options);
+    if (count >= HF_NONE || count > sim.options.max_connections ||
+        count > sim.options.max_connections_per_origin ||
+        (options->public_only && sim_proxy_for(&url->endpoint, options) != 0)) {
+        expected = HF_BAD_OPTION;
+    }
+    const size_t refusals = sim_memory.refusals;
+    const hf_status status = hf_client_keep_open(sim.client, request, options, count);
+    expected = sim_memory.refusals > refusals ? HF_NO_RESOURCES : expected;
+    SIM_REQUIRE("status", status == (sim_caller.drained ? HF_CLOSED : expected));
+    if (status == HF_OK) {
+        sim_origin *const origin = sim_origin_for(url, options, true);
+        SIM_REQUIRE("own-origin", sim_find_origin(origin));
+        sim_note_keep(origin, count, options->public_only);
+    }
+    return status;
 }
 
 hf_status sim_keep_open(const sim_plan *plan, uint32_t count) {
@@ -213,23 +271,61 @@ hf_status sim_keep_open(const sim_plan *plan, uint32_t count) {
     hf_request *request = NULL;
     hf_status status = sim_make_request(&model, &request);
     if (status == HF_OK) {
-        status = hf_client_keep_open(sim.client, request, &model.plan.options, count);
+        status = keep_open(request, &model.plan.options, count);
     }
-    sim_caller.keeps_private |= status == HF_OK && count > 0 && !plan->options.public_only;
     hf_request_free(request);
     return status;
 }
 
+// Only the first signal of a batch need wake the engine, and a stale handle must not.
+static void send_signal(sim_call *call, void (*signal)(hf_client *client, hf_call call)) {
+    const bool was_woken = sim.woken;
+    sim_caller.signalling = sim_is_running(call);
+    signal(sim.client, call->handle);
+    SIM_REQUIRE("stale-handle", sim_is_running(call) || sim.woken == was_woken);
+    sim_caller.signalling = false;
+}
+
 void sim_cancel(sim_call *call) {
-    call->cancelled |= sim_is_running(call);
-    hf_cancel(sim.client, call->handle);
+    call->cancelled |= call->handle != 0;
+    send_signal(call, hf_cancel);
 }
 
 void sim_resume(sim_call *call) {
-    call->active_at = call->paused ? 0 : call->active_at;
-    call->paused = call->body_paused = call->producer_paused = call->held = false;
-    call->resumed = true;
-    hf_resume(sim.client, call->handle);
+    call->resumed = call->handle != 0;
+    send_signal(call, hf_resume);
+}
+
+void sim_cancel_token(hf_token *token) {
+    for (size_t index = 0; index < sim_caller.count; index++) {
+        sim_caller.calls[index]->cancelled |= sim_caller.calls[index]->plan.options.token == token;
+    }
+    sim_caller.signalling = true;
+    hf_cancel_token(sim.client, token);
+    sim_caller.signalling = false;
+    SIM_REQUIRE("cancel", token->private_state != 0);
+}
+
+void sim_abort(void) {
+    sim_caller.aborted = sim_caller.signalling = true;
+    hf_client_abort(sim.client);
+    sim_caller.signalling = false;
+}
+
+static void close_idle_with(void (*function)(hf_client *client)) {
+    sim_caller.closing_idle = true;
+    function(sim.client);
+    sim_caller.closing_idle = false;
+    SIM_REQUIRE("close-idle", !sim_audit.on || sim_audit.statistics.connections_idle == 0);
+}
+
+void sim_close_idle(void) {
+    close_idle_with(hf_client_close_idle);
+}
+
+void sim_drain(void) {
+    sim_stop_keeping();
+    close_idle_with(hf_client_drain);
 }
 
 void sim_process(int wait_ms) {
@@ -238,18 +334,18 @@ void sim_process(int wait_ms) {
     sim_caller.processing = false;
 }
 
+// Polled by an embedder, a client must wake its descriptor for whatever it has left to do.
+static bool has_work_unannounced(void) {
+    return !sim.client->watched && !hf_list_is_empty(&sim.world.tasks->ready);
+}
+
 void sim_run_for(uint32_t milliseconds) {
     const uint64_t until = sim_after(milliseconds);
-    // Polled by an embedder, a client must wake its descriptor for whatever it has left to do.
     if (!sim.client->watched) {
-        do {
-            sim_process(0);
-        } while (!hf_list_is_empty(&sim.world.tasks->ready));
+        sim_process(0);
     }
-    while (sim_poll(until)) {
-        do {
-            sim_process(0);
-        } while (!sim.client->watched && !hf_list_is_empty(&sim.world.tasks->ready));
+    while (has_work_unannounced() || sim_poll(until)) {
+        sim_process(0);
     }
 }
 
@@ -262,18 +358,25 @@ void sim_run(void) {
 
 hf_status sim_begin(const hf_client_options *options, uint64_t seed) {
     const hf_status status = sim_start(options, seed);
-    sim.hooks = (sim_hooks){sim_check_head, sim_check_request, sim_check_rest, sim_check_dial,
-                            sim_check_tunnel};
+    sim_check_client_options(options, status);
+    if (status == HF_OK) {
+        sim_open_books();
+    }
     return status;
 }
 
 void sim_end(void) {
-    sim_caller.processing = sim_caller.aborted = true;
+    sim_close_books();
+    sim_caller.processing = sim_caller.aborted = sim_caller.drained = true;
     sim_stop();
     for (size_t index = 0; index < sim_caller.count; index++) {
         sim_call *const call = sim_caller.calls[index];
         SIM_REQUIRE("one-completion", !sim_is_running(call));
         SIM_REQUIRE("released-once", call->releases == call->lent);
+        sim_free_response(&call->attempt.response);
+        hf_deallocate(call->hop.url);
+        hf_deallocate(call->next.url);
+        spec_bytes_free(&call->fields);
         free(call);
     }
     free(sim_caller.calls);

@@ -1,13 +1,15 @@
-// A caller on the simulated world. It makes calls from plans, and holds each to the promises of
-// hardframe_client.h. A call's number is its URL's path and its answer's tag; after a redirect, the
-// query is the hop's number.
+// A caller on the simulated world. It makes calls from plans, and audit.h holds each to the
+// promises of hardframe_client.h. A call's number is its URL's path and its answer's tag.
 #ifndef FUZZ_SIM_CALLS_H
 #define FUZZ_SIM_CALLS_H
 
+#include "client/decide/decoder.h"
+#include "client/engine/engine.h"
 #include "fuzz/sim/world.h"
 
 enum {
     SIM_LATER_ANSWERS = 4,
+    SIM_OWN_FIELDS = 3,
     SIM_OTHER_PROXY = 3, // Its number, in a client that has SIM_PROXY_URL for both schemes
 };
 
@@ -26,8 +28,10 @@ typedef enum {
 typedef enum {
     SIM_PRODUCE_WELL,
     SIM_PRODUCE_PAUSING, // Before each piece
-    SIM_PRODUCE_FAILURE, // This and the next, half way
+    SIM_PRODUCE_FAILURE, // This and the rest, half way. A file shrinks instead
     SIM_PRODUCE_NOTHING,
+    SIM_PRODUCE_TOO_MUCH,
+    SIM_PRODUCE_TOO_LITTLE, // If it has a length
 } sim_production;
 
 typedef enum {
@@ -52,6 +56,7 @@ typedef enum {
     SIM_HOOK_HOLD,
     SIM_HOOK_STOP,
     SIM_HOOK_CANCEL,
+    SIM_HOOK_PAUSE,
 } sim_hook;
 
 typedef enum {
@@ -76,12 +81,10 @@ typedef struct {
 
 // One request of a chain, as it should be.
 typedef struct {
-    uint32_t number;
+    hf_url *url;
     const char *method;
-    const char *host;
-    uint32_t port;
-    bool secure;
     bool left_origin, dropped_body; // At any time so far
+    bool has_hook_field;
 } sim_hop;
 
 // All zero is a GET from http://a.test. Members are numbers so that a fuzzer can set any alike.
@@ -92,7 +95,9 @@ typedef struct {
     uint32_t secure;
     uint32_t asks_close;
     uint32_t upgrades;
-    uint32_t secrets; // A sim_secrets
+    uint32_t secrets;              // A sim_secrets
+    hf_span names[SIM_OWN_FIELDS]; // Of more fields
+    uint32_t value_size;           // Theirs, beyond one byte
     uint32_t trailers;
     uint32_t body; // A sim_body
     uint32_t body_size;
@@ -104,48 +109,95 @@ typedef struct {
     uint32_t hook;         // A sim_hook
     uint32_t hook_ms;      // How long it delays each hop
     uint32_t copies_reply;
+    uint32_t fetches; // With hf_fetch, where that is sure to return
     uint32_t head_flow, body_flow;
     uint32_t reacts;         // The sim_callback bits on which to call sim_caller.react
     hf_call_options options; // But for the size, context and callbacks
     sim_answer answer;
     sim_answer later[SIM_LATER_ANSWERS]; // For each time that it is sent again, or sent on
+    uint32_t repeats_answers;            // Else a plain 200 follows the last
     sim_advice advice[1 + SIM_LATER_ANSWERS];
 } sim_plan;
 
 typedef struct {
+    hf_failure failure;
+    bool is_final;  // No retry follows, whatever its kind
+    bool in_upload; // Whatever the phase was
+    char text[HF_CAUSE_SIZE + 80];
+} sim_cause;
+
+// A second reading of what the engine has read from one connection for one request.
+typedef struct {
+    hf_parser parser;
+    hf_field *fields;
+    size_t parsed;
+    hf_event event; // NEED_MORE, or the one that ended it
+    bool has_head;
+    hf_response response;
+    hf_section head, trailers;
+    uint64_t encoded; // The body's size before decoding
+    hf_coding coding;
+    hf_decoder *decoder;
+    bool corrupt;
+    spec_bytes body;
+} sim_response;
+
+// What has happened since a call last asked for a connection.
+typedef struct {
+    struct sim_origin *origin;
+    struct sim_dial *dial;
+    sim_socket *socket;
+    uint64_t waiting_since;
+    const sim_cause *dial_cause; // For as long as the task in which the dial failed
+    bool looked_up, released;
+
+    sim_response response;
+    uint64_t body_arrived;
+    bool sent, write_failed, noisy;
+    hf_io read_end; // DONE until there is one
+    bool is_stale, is_refused, head_kept;
+    bool expects_hook, may_retry, follows, retries;
+    uint64_t head_at;
+    bool discarding, answered, too_long_to_drain;
+    uint64_t discarded_at, received_by_then;
+    bool body_paused, producer_paused;
+    bool moving, unrested;        // In this task, and since the engine last slept
+    uint64_t moved_at, rested_at; // The stall's clock started between these
+} sim_attempt;
+
+typedef struct sim_call {
     uint32_t number;
     sim_plan plan;
     hf_status status;
     hf_call handle;
     uint64_t submitted_at;
-    bool cancelled, discarded;
-    bool paused;                       // It may be: it has not resumed since it last paused
-    bool resumed;                      // A resume may be on its way to the engine
-    bool body_paused, producer_paused; // It must be
-    bool rested, producer_ended;
+    spec_bytes fields; // As the request had them
+    bool cancelled, resumed;
 
     size_t produced, received;
+    bool rested, producer_ended, lent;
+    const char *body_fault; // Why the body cannot be supplied
     unsigned heads, releases, sends;
-    bool lent;
-    sim_socket *socket;    // The last that carried its head,
-    size_t request_number; // as which of its requests,
-    sim_answer answer;     // and what it answered.
-    char answer_fields[400];
-
-    sim_hop hop;              // The last that reached a server
-    sim_hop next;             // The same, unless that answered with a redirect to follow
-    hf_unfollowed unfollowed; // Why it must not be followed, if it was a redirect
-    unsigned hop_sends, sure_retries;
-    uint32_t hooked, hook_field; // The last hop that the hook saw, and that it gave a field
-    uint64_t hop_not_before, retry_not_before;
-    bool held, touched_public;
+    sim_socket *socket; // The last that carried its head
+    char answer_fields[800];
     hf_stream *stream;
+
+    hf_call_state *state; // The engine's. It shows what the engine did, never what it should do
+    hf_stage stage;
+    hf_link running, waiting;
+    uint64_t arrival;
+    hf_reply wanted;
+    sim_attempt attempt;
+    sim_hop hop, next;
+    uint64_t not_before, paused_at, paused_for;
+    bool held, touched_public, wants_fresh;
+    bool is_arriving; // It asked for a connection in this task
 
     bool done;
     hf_reply reply; // Its numbers and message. The rest has gone
-    char message[640];
-
-    uint64_t activity, active_at; // For rest.c
+    char message[HF_MESSAGE_SIZE];
+    hf_completion fetching;
+    bool was_not_copied; // For hf_fetch, as memory was short
 } sim_call;
 
 typedef struct {
@@ -153,7 +205,7 @@ typedef struct {
     size_t count, capacity;
     size_t running;
     bool processing, drained, aborted;
-    bool keeps_private; // sim_keep_open has allowed any address
+    bool signalling, closing_idle; // It is inside such a function of the client's
     void (*react)(void);
 } sim_caller_state;
 
@@ -168,6 +220,11 @@ sim_call *sim_submit(const sim_plan *plan);
 hf_status sim_keep_open(const sim_plan *plan, uint32_t count);
 void sim_cancel(sim_call *call);
 void sim_resume(sim_call *call);
+void sim_cancel_token(hf_token *token);
+hf_status sim_pin(const char *host, uint16_t port, const char *addresses);
+void sim_close_idle(void);
+void sim_drain(void);
+void sim_abort(void);
 
 void sim_process(int wait_ms);
 void sim_run_for(uint32_t milliseconds);
@@ -179,19 +236,8 @@ static inline bool sim_is_running(const sim_call *call) {
 
 bool sim_is_cancelled(const sim_call *call);
 uint64_t sim_total_deadline(const sim_call *call);
-bool sim_is_owed_body(const sim_socket *socket); // It said yes to a request that is not whole
 void sim_enter_callback(sim_call *call, sim_callback callback);
-
-// hops.c: where a chain should go, and the hook that watches it.
-sim_hop sim_first_hop(const sim_plan *plan);
-void sim_advise(sim_call *call, const sim_advice *advice);
-bool sim_may_go_on(const sim_call *call); // Its last answer was one to follow or to retry
-bool sim_needs_public(const sim_call *call);
-uint16_t sim_proxy_port(const sim_call *call, const sim_hop *hop); // Or 0, to go direct
-uint32_t sim_most_retries(const sim_call *call);
-sim_socket *sim_carrier(const sim_call *call); // Its `socket`, unless another request has that
-hf_hop_choice sim_on_redirect(void *context, const hf_reply *redirect, hf_hop *hop);
-void sim_check_chain(const sim_call *call, const hf_reply *reply);
+void sim_on_done(void *context, const hf_reply *reply);
 
 // streams.c: upgraded connections.
 void sim_take_stream(sim_call *call, hf_stream *stream);
@@ -201,14 +247,5 @@ void sim_close_stream(sim_call *call);
 sim_plan sim_settled(const sim_plan *plan);
 hf_status sim_make_request(sim_call *call, hf_request **request);
 hf_status sim_set_body_file(hf_request *request, hf_span bytes);
-
-// arrivals.c: what must be true of a request that reaches a server.
-sim_answer sim_check_head(sim_socket *socket);
-void sim_check_request(sim_socket *socket);
-void sim_check_dial(const hf_address *address, uint16_t port);
-void sim_check_tunnel(sim_socket *socket);
-
-// rest.c: what must be true whenever the engine sleeps.
-void sim_check_rest(uint64_t until);
 
 #endif

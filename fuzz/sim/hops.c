@@ -1,34 +1,34 @@
-// Where a chain should go, after docs/client.md. It shares no code with the client.
-#include "fuzz/sim/calls.h"
+// Where a chain should go, after docs/client.md.
+#include "client/base/text.h"
+#include "fuzz/sim/audit.h"
 
 #include <inttypes.h>
 
-static uint32_t setting(uint32_t option, uint32_t usual) {
-    if (option == 0) {
-        return usual;
+static bool is_public_ipv4(const uint8_t *bytes) {
+    const unsigned first = bytes[0];
+    const unsigned second = bytes[1];
+    return !(first == 0 || first == 10 || first == 127 || first >= 224 ||
+             (first == 100 && second / 64 == 1) || (first == 169 && second == 254) ||
+             (first == 172 && second / 16 == 1) || (first == 198 && second / 2 == 9) ||
+             (first == 192 && (second == 168 || (second == 0 && bytes[2] == 0))));
+}
+
+bool sim_is_public(const hf_address *address) {
+    static const uint8_t mapped[12] = {[10] = 0xFF, 0xFF};
+    static const uint8_t translated[12] = {0, 0x64, 0xFF, 0x9B};
+    const uint8_t *const bytes = address->bytes;
+    if (address->size == 4) {
+        return is_public_ipv4(bytes);
     }
-    return option == HF_NONE ? 0 : option;
+    if (memcmp(bytes, mapped, 12) == 0 || memcmp(bytes, translated, 12) == 0) {
+        return is_public_ipv4(bytes + 12);
+    }
+    return bytes[0] == 0x20 && bytes[1] == 2 ? is_public_ipv4(bytes + 2) : bytes[0] / 32 == 1;
 }
 
-uint32_t sim_most_retries(const sim_call *call) {
-    return setting(call->plan.options.max_retries, 0);
-}
-
-static uint32_t most_redirects(const sim_call *call) {
-    return setting(call->plan.options.max_redirects, 50);
-}
-
-static bool is_redirect(uint32_t status) {
-    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
-}
-
-static bool is_transient(uint32_t status) {
-    return status == 429 || status == 502 || status == 503 || status == 504;
-}
-
-bool sim_may_go_on(const sim_call *call) {
-    return call->next.number > call->hop.number ||
-           (is_transient(call->answer.status) && sim_most_retries(call) > 0);
+bool sim_may_be_public(const hf_endpoint *endpoint) {
+    return endpoint->address.size != 0 ? sim_is_public(&endpoint->address)
+                                       : !hf_is_in_domain(endpoint->host, hf_string("localhost"));
 }
 
 bool sim_needs_public(const sim_call *call) {
@@ -36,143 +36,166 @@ bool sim_needs_public(const sim_call *call) {
     return options->public_only || (call->touched_public && !options->allow_public_to_private);
 }
 
-uint16_t sim_proxy_port(const sim_call *call, const sim_hop *hop) {
-    const uint32_t chosen = call->plan.options.proxy;
-    const char *const bypassed = sim.options.no_proxy != NULL ? sim.options.no_proxy : "";
-    if (chosen != 0) {
-        return chosen == SIM_OTHER_PROXY ? SIM_OTHER_PROXY_PORT : 0;
+bool sim_same_origin(const hf_endpoint *left, const hf_endpoint *right) {
+    return left->port == right->port && left->secure == right->secure &&
+           left->address.scope == right->address.scope && strcmp(left->host, right->host) == 0;
+}
+
+static bool is_replayable(const sim_call *call, const sim_hop *hop) {
+    return call->plan.body < SIM_BODY_PRODUCED || hop->dropped_body;
+}
+
+// RFC 9110 section 9.2.2: no other method is known to be idempotent.
+bool sim_may_send_again(const sim_call *call) {
+    static const char *const methods[] = {"GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE"};
+    bool idempotent = false;
+    for (size_t index = 0; index < SIM_COUNT(methods); index++) {
+        idempotent |= strcmp(call->hop.method, methods[index]) == 0;
     }
-    return sim.options.http_proxy != NULL && strcmp(hop->host, bypassed) != 0 ? SIM_PROXY_PORT : 0;
+    return idempotent && is_replayable(call, &call->hop);
 }
 
-sim_socket *sim_carrier(const sim_call *call) {
-    sim_socket *const socket = call->socket;
-    return socket != NULL && socket->request_count == call->request_number ? socket : NULL;
+static uint64_t greater(uint64_t left, uint64_t right) {
+    return left > right ? left : right;
 }
 
-sim_hop sim_first_hop(const sim_plan *plan) {
-    return (sim_hop){
-        .method = plan->method, .host = plan->host, .port = plan->port, .secure = plan->secure};
-}
-
-static sim_hop hop_after(const sim_hop *hop, uint32_t status, const sim_advice *advice) {
-    sim_hop next = *hop;
-    next.number++;
-    if (advice->location != SIM_LOCATION_QUERY) {
-        next.host = advice->host != NULL ? advice->host : hop->host;
-        next.port = advice->port != 0 ? advice->port : hop->port;
-        next.secure ^= advice->changes_scheme && advice->location != SIM_LOCATION_NO_SCHEME;
+// After something transient. The wait is partly random, so near the deadline either may be right.
+void sim_check_retry(sim_call *call, bool retried, uint64_t decided_at, uint32_t retry_after) {
+    const hf_call_options *const options = &call->plan.options;
+    const bool allowed = call->wanted.retries < sim_setting(options->max_retries, 0) &&
+                         call->heads == 0 && call->received == 0 && sim_may_send_again(call);
+    const uint64_t first = sim_setting(options->retry_delay_ms, 250);
+    const uint64_t back_off =
+        hf_least(first << hf_least(call->wanted.retries, 30), greater(first, 10000));
+    const uint64_t asked =
+        hf_least(retry_after * UINT64_C(1000), sim_setting(options->max_retry_after_ms, 10000));
+    const uint64_t earliest = decided_at + greater(back_off - back_off / 2, asked) * HF_MILLISECOND;
+    const uint64_t latest = decided_at + greater(back_off, asked) * HF_MILLISECOND;
+    if (!retried) {
+        SIM_REQUIRE("missed-retry", !allowed || latest >= sim_total_deadline(call));
+        return;
     }
-    next.left_origin |=
-        strcmp(next.host, hop->host) != 0 || next.port != hop->port || next.secure != hop->secure;
-    if (status == 303 || (status < 303 && strcmp(hop->method, "POST") == 0)) {
-        next.method = strcmp(hop->method, "HEAD") == 0 ? "HEAD" : "GET";
-        next.dropped_body = true;
-    }
-    return next;
+    call->not_before = call->state->chain.not_before;
+    SIM_REQUIRE("sent-once", allowed);
+    SIM_REQUIRE("retry-wait", call->not_before >= earliest && call->not_before <= latest);
+    SIM_REQUIRE("retry-wait", call->not_before < sim_total_deadline(call));
 }
 
-static hf_unfollowed obstacle(const sim_call *call, const sim_hop *next, sim_location location) {
-    static const hf_unfollowed faults[] = {
-        [SIM_LOCATION_MISSING] = HF_UNFOLLOWED_NO_LOCATION,
-        [SIM_LOCATION_CONFLICTING] = HF_UNFOLLOWED_CONFLICTING_LOCATIONS,
-        [SIM_LOCATION_FTP] = HF_UNFOLLOWED_BAD_LOCATION,
-    };
-    if (next->number > most_redirects(call)) {
+static hf_unfollowed read_location(const sim_call *call, const hf_section *head, hf_url **url) {
+    const hf_field *field = hf_field_named(head, "location", NULL);
+    const hf_span location = hf_field_value(head, field);
+    if (location.size == 0) {
+        return HF_UNFOLLOWED_NO_LOCATION;
+    }
+    for (; field != NULL; field = hf_field_named(head, "location", field)) {
+        if (!sim_equal(hf_field_value(head, field), location)) {
+            return HF_UNFOLLOWED_CONFLICTING_LOCATIONS;
+        }
+    }
+    const sim_heap saved = sim_suspend_refusals();
+    const hf_status status = hf_url_parse(location, call->hop.url, url);
+    sim_restore_refusals(saved);
+    return status == HF_OK ? HF_UNFOLLOWED_NONE : HF_UNFOLLOWED_BAD_LOCATION;
+}
+
+static hf_unfollowed plan_hop(sim_call *call, const hf_section *head) {
+    const sim_hop *const hop = &call->hop;
+    sim_hop *const next = &call->next;
+    const unsigned status = call->wanted.status;
+    hf_deallocate(next->url);
+    *next = (sim_hop){NULL, hop->method, hop->left_origin, hop->dropped_body, false};
+    if (call->wanted.redirects >= sim_setting(call->plan.options.max_redirects, 50)) {
         return HF_UNFOLLOWED_LIMIT;
     }
-    if (faults[location] != HF_UNFOLLOWED_NONE) {
-        return faults[location];
+    const hf_unfollowed fault = read_location(call, head, &next->url);
+    if (fault != HF_UNFOLLOWED_NONE) {
+        return fault;
     }
-    if (call->hop.secure && !next->secure && !call->plan.options.allow_downgrade) {
+    next->left_origin |= !sim_same_origin(&hop->url->endpoint, &next->url->endpoint);
+    if (status == 303 || (status < 303 && strcmp(hop->method, "POST") == 0)) {
+        next->method = strcmp(hop->method, "HEAD") == 0 ? "HEAD" : "GET";
+        next->dropped_body = true;
+    }
+    if (hop->url->endpoint.secure && !next->url->endpoint.secure &&
+        !call->plan.options.allow_downgrade) {
         return HF_UNFOLLOWED_DOWNGRADE;
     }
-    if (!next->dropped_body && call->plan.body >= SIM_BODY_PRODUCED) {
-        return HF_UNFOLLOWED_BODY_NOT_REPLAYABLE;
-    }
-    return call->plan.hook == SIM_HOOK_STOP ? HF_UNFOLLOWED_STOPPED : HF_UNFOLLOWED_NONE;
+    return is_replayable(call, next) ? HF_UNFOLLOWED_NONE : HF_UNFOLLOWED_BODY_NOT_REPLAYABLE;
 }
 
-static void write_location(sim_call *call, const sim_hop *next, sim_location location) {
-    const char *scheme = next->secure ? "https:" : "HTTP:";
-    scheme = location == SIM_LOCATION_FTP ? "ftp:" : scheme;
-    scheme = location == SIM_LOCATION_NO_SCHEME ? "" : scheme;
-    char line[sizeof call->answer_fields / 2];
-    if (location == SIM_LOCATION_QUERY) {
-        snprintf(line, sizeof line, "Location: ?%" PRIu32 "\r\n", next->number);
+static void follow(sim_call *call, uint32_t delay_ms) {
+    call->attempt.follows = true;
+    call->not_before = sim_after(delay_ms);
+    sim_discard(call);
+}
+
+void sim_plan_hop(sim_call *call, const hf_section *head) {
+    call->wanted.unfollowed = plan_hop(call, head);
+    if (call->wanted.unfollowed == HF_UNFOLLOWED_NONE && call->plan.hook == SIM_HOOK_NONE) {
+        follow(call, 0);
     } else {
-        snprintf(line, sizeof line, "Location: %s//%s%s:%" PRIu32 "/%" PRIu32 "?%" PRIu32 "\r\n",
-                 scheme, location == SIM_LOCATION_WITH_CREDENTIALS ? "planted:word@" : "",
-                 next->host, next->port, call->number, next->number);
-    }
-    const char *const other = location == SIM_LOCATION_CONFLICTING ? "Location: /\r\n" : "";
-    snprintf(call->answer_fields, sizeof call->answer_fields, "%s%s",
-             location == SIM_LOCATION_MISSING ? "" : line,
-             location == SIM_LOCATION_TWICE ? line : other);
-}
-
-void sim_advise(sim_call *call, const sim_advice *advice) {
-    call->answer.fields = call->answer_fields;
-    call->answer_fields[0] = '\0';
-    call->next = call->hop;
-    call->unfollowed = HF_UNFOLLOWED_NONE;
-    call->retry_not_before = 0;
-    if (is_redirect(call->answer.status)) {
-        const sim_hop next = hop_after(&call->hop, call->answer.status, advice);
-        write_location(call, &next, (sim_location)advice->location);
-        call->unfollowed = obstacle(call, &next, (sim_location)advice->location);
-        call->next = call->unfollowed == HF_UNFOLLOWED_NONE ? next : call->hop;
-    } else if (is_transient(call->answer.status)) {
-        snprintf(call->answer_fields, sizeof call->answer_fields, "Retry-After: %" PRIu32 "\r\n",
-                 advice->retry_after);
-        const uint32_t cap = setting(call->plan.options.max_retry_after_ms, 10000);
-        call->retry_not_before =
-            sim_after((uint32_t)hf_least(advice->retry_after * UINT64_C(1000), cap));
+        call->attempt.expects_hook = call->wanted.unfollowed == HF_UNFOLLOWED_NONE;
     }
 }
 
 hf_hop_choice sim_on_redirect(void *context, const hf_reply *redirect, hf_hop *hop) {
     sim_call *const call = context;
     const sim_hook hook = (sim_hook)call->plan.hook;
+    SIM_REQUIRE("hook", call->attempt.expects_hook);
+    call->attempt.expects_hook = false;
     sim_enter_callback(call, SIM_ON_REDIRECT);
-    SIM_REQUIRE("hook", redirect->status == call->answer.status);
-    SIM_REQUIRE("hook",
-                redirect->redirects == call->hop.number && call->hooked == call->hop.number);
-    if (call->unfollowed == HF_UNFOLLOWED_STOPPED) {
-        return HF_HOP_STOP;
+    sim_check_reply(call, redirect);
+    SIM_REQUIRE("hook", strcmp(hf_request_url(hf_hop_request(hop)), call->next.url->text) == 0);
+    call->next.has_hook_field =
+        hook == SIM_HOOK_ADD_FIELD && redirect->redirects % 2 == 0 &&
+        hf_hop_add_field(hop, hf_string("X-Hook"), hf_string("added")) == HF_OK;
+    if (call->plan.hook_ms > 0) {
+        hf_hop_delay(hop, call->plan.hook_ms);
     }
-    SIM_REQUIRE("hook", call->next.number == ++call->hooked);
-    SIM_REQUIRE("hook", strcmp(hf_request_host(hf_hop_request(hop)), call->next.host) == 0);
-    if (hook == SIM_HOOK_ADD_FIELD && call->hooked % 2 == 1 &&
-        hf_hop_add_field(hop, hf_string("X-Hook"), hf_string("added")) == HF_OK) {
-        call->hook_field = call->hooked;
-    }
-    hf_hop_delay(hop, call->plan.hook_ms);
-    call->hop_not_before = sim_after(call->plan.hook_ms);
     if (hook == SIM_HOOK_CANCEL) {
         sim_cancel(call);
     }
-    call->paused |= hook == SIM_HOOK_HOLD;
-    call->held = hook == SIM_HOOK_HOLD && !call->resumed;
-    return hook == SIM_HOOK_HOLD ? HF_HOP_HOLD : HF_HOP_FOLLOW;
+    if (hook == SIM_HOOK_STOP || sim_is_cancelled(call)) {
+        call->wanted.unfollowed = HF_UNFOLLOWED_STOPPED;
+        return hook == SIM_HOOK_STOP ? HF_HOP_STOP : HF_HOP_FOLLOW;
+    }
+    follow(call, call->plan.hook_ms);
+    call->held = hook == SIM_HOOK_HOLD || hook == SIM_HOOK_PAUSE;
+    if (hook == SIM_HOOK_PAUSE) {
+        call->paused_at = sim.now;
+        return HF_HOP_PAUSE;
+    }
+    return call->held ? HF_HOP_HOLD : HF_HOP_FOLLOW;
 }
 
-void sim_check_chain(const sim_call *call, const hf_reply *reply) {
-    const hf_call_options *const options = &call->plan.options;
-    const sim_hop *const last = reply->redirects == call->hop.number ? &call->hop : &call->next;
-    SIM_REQUIRE("redirect-count", reply->redirects == last->number);
-    SIM_REQUIRE("retry-count", reply->retries <= sim_most_retries(call));
-    SIM_REQUIRE("retry-count", reply->retries >= call->sure_retries);
-    SIM_REQUIRE("reply", strstr(reply->url, last->host) != NULL);
-    if (reply->error == HF_ERROR_NONE) {
-        SIM_REQUIRE("followed", call->next.number == call->hop.number);
-        SIM_REQUIRE("followed", reply->unfollowed == call->unfollowed);
-        return;
+static void write_location(sim_call *call, const sim_advice *advice) {
+    const hf_endpoint *const here = &call->hop.url->endpoint;
+    const sim_location location = (sim_location)advice->location;
+    const char *scheme = here->secure != (advice->changes_scheme != 0) ? "https:" : "HTTP:";
+    scheme = location == SIM_LOCATION_FTP ? "ftp:" : scheme;
+    scheme = location == SIM_LOCATION_NO_SCHEME ? "" : scheme;
+    char line[sizeof call->answer_fields / 2];
+    if (location == SIM_LOCATION_QUERY) {
+        snprintf(line, sizeof line, "Location: ?%u\r\n", call->sends);
+    } else {
+        snprintf(line, sizeof line, "Location: %s//%s%.300s:%" PRIu32 "/?%u\r\n", scheme,
+                 location == SIM_LOCATION_WITH_CREDENTIALS ? "planted:word@" : "",
+                 advice->host != NULL ? advice->host : here->host,
+                 advice->port != 0 ? advice->port : here->port, call->sends);
     }
-    SIM_REQUIRE("reply", strstr(reply->message, last->host) != NULL);
-    SIM_REQUIRE("cause", reply->error != HF_ERROR_PROXY || sim_proxy_port(call, last) != 0);
-    SIM_REQUIRE("cause",
-                reply->error != HF_ERROR_POLICY || options->public_only ||
-                    (!options->allow_public_to_private &&
-                     reply->progress.wire_bytes_sent + sim.failed_writes + reply->retries > 0));
+    const char *const other = location == SIM_LOCATION_CONFLICTING ? "Location: /\r\n" : "";
+    stpcpy(stpcpy(call->answer_fields, location == SIM_LOCATION_MISSING ? "" : line),
+           location == SIM_LOCATION_TWICE ? line : other);
+}
+
+// Returns the fields for an answer with that status.
+const char *sim_advise(sim_call *call, uint32_t status, const sim_advice *advice) {
+    call->answer_fields[0] = '\0';
+    if (status / 100 == 3) {
+        write_location(call, advice);
+    } else if (advice->retry_after > 0) {
+        snprintf(call->answer_fields, sizeof call->answer_fields, "Retry-After: %" PRIu32 "\r\n",
+                 advice->retry_after);
+    }
+    return call->answer_fields;
 }

@@ -14,4 +14,17 @@ typedef struct {
 
 extern sim_heap sim_memory;
 
+// Between these two, an oracle may use the client's code: its requests succeed, and are not
+// counted.
+static inline sim_heap sim_suspend_refusals(void) {
+    const sim_heap saved = sim_memory;
+    sim_memory.to_refuse = 0;
+    return saved;
+}
+
+static inline void sim_restore_refusals(sim_heap saved) {
+    saved.live = sim_memory.live;
+    sim_memory = saved;
+}
+
 #endif

@@ -18,3 +18,9 @@ const char *sim_pattern(uint32_t tag, size_t offset, size_t size) {
     }
     return noise + start;
 }
+
+void sim_append_run(spec_bytes *bytes, char letter, size_t count) {
+    bytes->data = spec_grow(bytes->data, &bytes->capacity, bytes->length + count + 1, 1);
+    memset(bytes->data + bytes->length, letter, count);
+    bytes->length += count;
+}

@@ -1,8 +1,6 @@
 // The server behind each socket: it reads requests, and answers as its script says.
 #include "fuzz/sim/world.h"
 
-#include <inttypes.h>
-
 static bool is_connect(const sim_socket *socket) {
     return sim_equal(sim_span(&socket->request.method), hf_string("CONNECT"));
 }
@@ -12,13 +10,9 @@ static bool switches(const sim_socket *socket) {
     return socket->answer.status == 101 || (is_connect(socket) && socket->answer.status < 300);
 }
 
-bool sim_answer_has_body(const sim_socket *socket) {
+static bool has_body(const sim_socket *socket) {
     return !switches(socket) && socket->answer.status != 204 && socket->answer.status != 304 &&
            !sim_equal(sim_span(&socket->request.method), hf_string("HEAD"));
-}
-
-bool sim_answer_is_until_close(const sim_socket *socket) {
-    return socket->answer.framing == SIM_FRAMING_CLOSE && sim_answer_has_body(socket);
 }
 
 static void say(sim_socket *socket, const char *text) {
@@ -26,9 +20,15 @@ static void say(sim_socket *socket, const char *text) {
 }
 
 static void say_number(sim_socket *socket, const char *before, uint32_t number, const char *after) {
-    char text[64];
-    snprintf(text, sizeof text, "%s%" PRIu32 "%s", before, number, after);
-    say(socket, text);
+    char digits[sizeof "4294967295"];
+    size_t start = sizeof digits;
+    do { // As snprintf is slow under ASan
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number != 0);
+    say(socket, before);
+    spec_bytes_append(&socket->output, digits + start, sizeof digits - start);
+    say(socket, after);
 }
 
 static void say_data(sim_socket *socket, size_t offset, size_t size) {
@@ -64,6 +64,27 @@ static void make_content(sim_socket *socket) {
     }
 }
 
+static void say_padding(sim_socket *socket) {
+    const sim_answer *const answer = &socket->answer;
+    for (uint32_t line = 0; answer->padding > 0 && line <= answer->paddings; line++) {
+        say(socket, "P:");
+        sim_append_run(&socket->output, 'p', answer->padding / (answer->paddings + 1));
+        say(socket, "\r\n");
+    }
+}
+
+static void edit(sim_socket *socket) {
+    const sim_answer *const answer = &socket->answer;
+    spec_bytes composed = socket->output;
+    const size_t start = (size_t)hf_least(answer->edit_at, composed.length);
+    const size_t end = (size_t)hf_least(start + answer->edit_cut, composed.length);
+    socket->output = (spec_bytes){0};
+    spec_bytes_append(&socket->output, composed.data, start);
+    spec_bytes_append(&socket->output, answer->edit.bytes, answer->edit.size);
+    spec_bytes_append(&socket->output, composed.data + end, composed.length - end);
+    spec_bytes_free(&composed);
+}
+
 static void compose(sim_socket *socket) {
     const sim_answer *const answer = &socket->answer;
     const bool chunked =
@@ -75,6 +96,7 @@ static void compose(sim_socket *socket) {
     say_number(socket, "HTTP/1.1 ", answer->status, " Fine\r\n");
     say_number(socket, "X-Tag: ", answer->tag, "\r\n");
     say(socket, answer->fields != NULL ? answer->fields : "");
+    say_padding(socket);
     say(socket, answer->status == 101 ? "Connection: upgrade\r\nUpgrade: sim\r\n" : "");
     if (answer->coding != SIM_CODING_NONE) {
         say(socket, "Content-Encoding: ");
@@ -89,9 +111,9 @@ static void compose(sim_socket *socket) {
     }
     say(socket, "\r\n");
     socket->head_size = socket->output.length;
-    if (sim_answer_has_body(socket) && chunked) {
+    if (has_body(socket) && chunked) {
         say_chunks(socket);
-    } else if (sim_answer_has_body(socket) || switches(socket)) {
+    } else if (has_body(socket) || switches(socket)) {
         say_data(socket, 0, socket->content.length);
     }
 }
@@ -104,17 +126,10 @@ static void begin_answer(sim_socket *socket) {
         answer->coding = SIM_CODING_NONE;
     }
     compose(socket);
+    if (answer->edit.size > 0) {
+        edit(socket);
+    }
     socket->output.length -= (size_t)hf_least(answer->lost, socket->output.length);
-    socket->answer_size = socket->output.length;
-    // Leave out what no client could tell from a whole body.
-    const bool until_close = sim_answer_is_until_close(socket);
-    if (answer->ending == SIM_STRAY && (until_close || answer->lost > 0 || switches(socket))) {
-        answer->ending = SIM_CLOSE;
-    }
-    if (answer->ending == SIM_CLOSE && until_close && answer->lost > 0) {
-        answer->ending = SIM_RESET;
-    }
-    socket->spoiled |= answer->says_close || until_close || switches(socket);
     socket->answering = true;
     socket->piece_at = sim_after(answer->delay_ms);
 }
@@ -150,16 +165,17 @@ void sim_server_expect(sim_socket *socket) {
         return;
     }
     if (socket->request_count++ > 0) {
-        SIM_REQUIRE("no-pipelining", socket->delivered);
-        SIM_REQUIRE("clean-reuse", !socket->spoiled && !socket->request.asks_close);
-        SIM_REQUIRE("clean-reuse", !socket->readable && socket->taken == socket->answer_size);
+        SIM_REQUIRE("no-pipelining", socket->taken > 0);
+        SIM_REQUIRE("clean-reuse", !socket->answer.says_close || socket->answer.edit.size > 0);
+        SIM_REQUIRE("clean-reuse", !socket->request.asks_close && socket->taken == socket->arrived);
     }
     sim_free_request(&socket->request);
-    socket->request.to_proxy = sim_is_proxy_port(socket->port) && !socket->secured;
+    socket->request.to_proxy = socket->is_proxy && !socket->secured;
     socket->request_at = sim.now;
     socket->answer = (sim_answer){0};
-    socket->answering = socket->delivered = false;
-    socket->output.length = socket->answer_size = socket->arrived = socket->taken = 0;
+    socket->answering = false;
+    socket->piece_at = HF_NEVER;
+    socket->output.length = socket->arrived = socket->taken = 0;
     // A close may cross a request. Stray bytes may not, as they would then be its answer.
     socket->ending_at = socket->ending == SIM_STRAY ? HF_NEVER : socket->ending_at;
 }
@@ -180,14 +196,14 @@ static void answer_connect(sim_socket *socket) {
 }
 
 void sim_server_enter_tunnel(sim_socket *socket) {
-    SIM_REQUIRE("tunnel", is_connect(socket) && socket->answer.status / 100 == 2);
-    SIM_REQUIRE("tunnel", socket->taken == socket->head_size);
+    SIM_REQUIRE("tunnel", is_connect(socket) && socket->taken > 0);
     // TLS would take what the proxy has yet to send for a bad record.
-    if (socket->output.length > socket->head_size) {
+    if (socket->output.length > socket->taken) {
         socket->peer.handshake_error = HF_ERROR_TLS;
     }
     socket->request_count = socket->output.length = socket->arrived = socket->taken = 0;
-    socket->answering = socket->spoiled = false;
+    socket->answering = false;
+    socket->ending_at = socket->ending == SIM_STRAY ? HF_NEVER : socket->ending_at;
     socket->piece_at = HF_NEVER;
 }
 

@@ -74,9 +74,6 @@ static hf_socket *open_socket(hf_world *world, const hf_address *address, uint16
                               int *error) {
     (void)world;
     CONTRACT((address->size == 4 || address->size == 16) && port != 0);
-    if (sim.hooks.on_dial != NULL) {
-        sim.hooks.on_dial(address, port);
-    }
     const sim_peer_script peer = sim.peers[address->bytes[address->size - 1] % SIM_PEERS];
     if (sim.open_count >= sim.descriptors || (peer.connect_error != 0 && peer.connect_ms == 0)) {
         *error = sim.open_count >= sim.descriptors ? EMFILE : (int)peer.connect_error;
@@ -88,6 +85,7 @@ static hf_socket *open_socket(hf_world *world, const hf_address *address, uint16
                            .address = *address,
                            .port = port,
                            .peer = peer,
+                           .is_proxy = port == SIM_PROXY_PORT || port == SIM_OTHER_PROXY_PORT,
                            .opened_at = sim.now,
                            .ready_at = sim_after(peer.connect_ms),
                            .piece_at = HF_NEVER,
@@ -114,7 +112,7 @@ static hf_io check_connected(hf_socket *handle) {
 
 static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
     sim_socket *const socket = live(handle);
-    if (!socket->securing && sim_is_proxy_port(socket->port)) {
+    if (!socket->securing && socket->is_proxy) {
         sim_server_enter_tunnel(socket);
     }
     CONTRACT(socket->connected && !socket->secured && socket->request_count == 0);
@@ -124,6 +122,7 @@ static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
         socket->securing_at = sim.now;
         socket->ready = false;
         socket->ready_at = sim_after(socket->peer.handshake_ms);
+        handle->offered_session = security->may_resume && socket->peer.session != SIM_SESSION_NONE;
         socket->identity = security->identity;
         socket->insecure = security->insecure;
         snprintf(socket->server_name, sizeof socket->server_name, "%s", security->endpoint->host);
@@ -131,6 +130,10 @@ static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
     if (!socket->ready) {
         return HF_IO_AGAIN;
     }
+    if (handle->offered_session && socket->peer.session == SIM_SESSION_REFUSED) {
+        return fail(socket, HF_ERROR_TLS, 0);
+    }
+    handle->resumed = handle->offered_session;
     socket->secured = socket->peer.handshake_error == HF_ERROR_NONE;
     return socket->secured ? HF_IO_DONE : fail(socket, (hf_error)socket->peer.handshake_error, 0);
 }
@@ -143,20 +146,16 @@ static hf_io read_socket(hf_socket *handle, char *bytes, size_t capacity, size_t
     if (!socket->readable) {
         return HF_IO_AGAIN;
     }
-    const bool sound = socket->answer.lost == 0 && socket->answer.framing != SIM_FRAMING_MALFORMED;
+    if (socket->taken == socket->arrived && socket->ended == SIM_BAD_RECORD) {
+        return fail(socket, HF_ERROR_TLS, 0);
+    }
     if (socket->taken == socket->arrived) {
-        const bool clean = socket->ended == SIM_CLOSE;
-        socket->delivered |= sound && clean && socket->answering;
-        socket->spoiled = true;
-        return clean ? HF_IO_END : fail(socket, HF_ERROR_IO, ECONNRESET);
+        return socket->ended == SIM_CLOSE ? HF_IO_END : fail(socket, HF_ERROR_IO, ECONNRESET);
     }
     *size = (size_t)hf_least(capacity, socket->arrived - socket->taken);
     memcpy(bytes, socket->output.data + socket->taken, *size);
     socket->taken += *size;
-    socket->held_since = 0;
     socket->readable = socket->taken < socket->arrived || socket->ended != SIM_STAY;
-    socket->delivered |=
-        sound && socket->taken >= socket->answer_size && !sim_answer_is_until_close(socket);
     return HF_IO_DONE;
 }
 
@@ -171,7 +170,6 @@ static hf_io write_socket(hf_socket *handle, hf_span bytes, size_t *size) {
         sim_server_expect(socket);
     }
     if (socket->ended != SIM_STAY) {
-        sim.failed_writes++;
         return fail(socket, HF_ERROR_IO, EPIPE);
     }
     if (!socket->writable) {
@@ -200,9 +198,9 @@ static bool is_quiet(hf_socket *handle, bool probe) {
     CONTRACT(socket->batch == 0);
     notice_input(socket);
     if (probe) {
+        socket->probed_at = sim.now;
         sim_socket_catch_up(socket);
     }
-    socket->spoiled |= socket->readable;
     return !socket->readable;
 }
 

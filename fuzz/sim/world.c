@@ -6,7 +6,7 @@
 typedef struct {
     hf_link link;
     hf_name *name;
-    uint8_t host_number;
+    const char *host; // The engine's, which lasts until the answer
     sim_name_script script;
     uint64_t due;
 } lookup;
@@ -24,38 +24,48 @@ uint8_t sim_host_number(const char *host) {
 // By whether they are public, and whether IPv6.
 static const uint8_t prefixes[2][2][4] = {{{10}, {0xFD}}, {{203}, {0x20, 0x01, 0x0D, 0xB8}}};
 
-bool sim_is_public(const hf_address *address) {
-    return address->bytes[0] == prefixes[true][address->size == 16][0];
+static void tell(const lookup *asked, const hf_addresses *addresses, const hf_failure *failure) {
+    sim.world.lookup_count--;
+    if (sim.hooks.on_answer != NULL) {
+        sim.hooks.on_answer(asked->host, addresses, asked->script.ttl_seconds, failure);
+    }
+    hf_name_resolved(asked->name, addresses, asked->script.ttl_seconds, failure);
 }
 
 static void answer(const lookup *asked) {
     const sim_name_script *const script = &asked->script;
     if (script->error != HF_ERROR_NONE) {
-        const hf_failure failure = {.kind = (hf_error)script->error,
-                                    .text = "no such name",
-                                    .name_not_found = script->error == HF_ERROR_DNS};
-        hf_name_resolved(asked->name, NULL, 0, &failure);
+        tell(asked, NULL,
+             &(hf_failure){.kind = (hf_error)script->error,
+                           .text = "no such name",
+                           .name_not_found = script->error == HF_ERROR_DNS && !script->unsure});
         return;
     }
-    hf_addresses addresses = {.count = hf_least(1 + script->more_ipv4 + script->ipv6, SIM_PEERS)};
+    const uint8_t host = sim_host_number(asked->host);
+    hf_addresses addresses = {.count =
+                                  hf_least(1 + script->more_ipv4 + script->ipv6, HF_MAX_ADDRESSES),
+                              .from_dns = !script->unlisted};
     for (size_t index = 0; index < addresses.count; index++) {
         hf_address *const address = &addresses.items[index];
         address->size = index <= script->more_ipv4 ? 4 : 16;
-        const bool is_public = asked->host_number == 'p' || (script->public_bits >> index & 1) != 0;
+        const bool is_public = host == 'p' || (script->public_bits >> index & 1) != 0;
         memcpy(address->bytes, prefixes[is_public][address->size == 16], sizeof prefixes[0][0]);
-        address->bytes[address->size - 2] = asked->host_number;
+        address->bytes[address->size - 2] = host;
         address->bytes[address->size - 1] = (uint8_t)index;
     }
-    hf_name_resolved(asked->name, &addresses, script->ttl_seconds, NULL);
+    if (script->network != 0) {
+        memcpy(addresses.items[0].bytes, &script->network, sizeof script->network);
+    }
+    tell(asked, &addresses, NULL);
 }
 
 static int resolve(hf_world *world, const char *host, hf_name *name) {
-    (void)world;
     if (sim.open_count >= sim.descriptors) {
         return EMFILE;
     }
     sim.lookup_count++;
-    const lookup asked = {{0}, name, sim_host_number(host), sim.name, sim_after(sim.name.delay_ms)};
+    world->lookup_count++;
+    const lookup asked = {{0}, name, host, sim.name, sim_after(sim.name.delay_ms)};
     if (asked.due == sim.now) {
         answer(&asked);
         return 0;
@@ -67,8 +77,7 @@ static int resolve(hf_world *world, const char *host, hf_name *name) {
     return 0;
 }
 
-// When the engine next has a reason to wake.
-static uint64_t next_event(void) {
+uint64_t sim_next_event(void) {
     uint64_t next = sim.woken ? sim.now : sim.timer;
     for (const hf_link *link = sim.open.next; link != &sim.open; link = link->next) {
         next = hf_least(next, sim_socket_next_event(HF_OWNER(link, sim_socket, open)));
@@ -80,7 +89,7 @@ static uint64_t next_event(void) {
 }
 
 bool sim_poll(uint64_t until) {
-    const uint64_t next = next_event();
+    const uint64_t next = sim_next_event();
     until = hf_least(until, next);
     if (until > sim.now) {
         SIM_REQUIRE("hang", until != HF_NEVER);
@@ -114,6 +123,7 @@ static void wait_for_news(hf_world *world, int wait_ms) {
 
 static uint64_t read_clock(hf_world *world) {
     (void)world;
+    sim.seen = sim.now;
     return sim.now;
 }
 
@@ -161,7 +171,6 @@ void sim_stop(void) {
     for (size_t index = 0; index < sim.socket_count; index++) {
         sim_socket *const socket = sim.sockets[index];
         sim_free_request(&socket->request);
-        spec_bytes_free(&socket->first_host);
         spec_bytes_free(&socket->refused);
         spec_bytes_free(&socket->content);
         spec_bytes_free(&socket->output);

@@ -19,8 +19,9 @@ enum {
     SIM_OTHER_PROXY_PORT = 3129,
 };
 
-// A name's addresses end in two bytes: sim_host_number, and an index into `sim.peers`. The IPv4
-// ones come first. They are private, unless the name starts with 'p' or the script says otherwise.
+// A name's addresses end in two bytes: sim_host_number, and its index, which chooses among
+// `sim.peers`. The IPv4 ones come first. They are private, unless the name starts with 'p' or the
+// script says otherwise.
 typedef struct {
     uint32_t delay_ms; // With none, it is answered before `resolve` returns
     uint32_t ttl_seconds;
@@ -28,7 +29,16 @@ typedef struct {
     uint32_t ipv6;
     uint32_t public_bits; // One for each address
     uint32_t error;       // An hf_error
+    uint32_t unsure;      // With HF_ERROR_DNS: DNS failed, so the name may exist
+    uint32_t unlisted;    // It is from the hosts file, not from DNS
+    uint32_t network;     // If not zero, the first four bytes of the first address
 } sim_name_script;
+
+typedef enum {
+    SIM_SESSION_NONE,
+    SIM_SESSION_RESUMED,
+    SIM_SESSION_REFUSED, // A handshake that offers it fails
+} sim_session;
 
 typedef struct {
     uint32_t connect_ms;
@@ -37,6 +47,7 @@ typedef struct {
     uint32_t handshake_error; // An hf_error
     uint32_t window;          // About how many bytes it takes before a write must wait
     uint32_t window_ms;       // How long that wait is
+    uint32_t session;         // A sim_session
 } sim_peer_script;
 
 typedef enum {
@@ -52,6 +63,7 @@ typedef enum {
     SIM_CLOSE,
     SIM_RESET,
     SIM_STRAY, // A response that nobody asked for, unless a request has begun by then
+    SIM_BAD_RECORD,
 } sim_ending;
 
 typedef struct {
@@ -71,6 +83,11 @@ typedef struct {
     uint32_t coding;     // A sim_coding
     const char *fields;  // More lines for the head, or NULL
     hf_span content;     // If not empty, it is sent as it is, in place of the tag's body
+    uint32_t padding;    // About how many bytes of fields to add,
+    uint32_t paddings;   // and as how many more lines than one
+    // The fuzzer's own bytes, which replace `edit_cut` bytes at `edit_at` in all of the above
+    hf_span edit;
+    uint32_t edit_at, edit_cut;
 } sim_answer;
 
 // It is kept after it closes, so that a later use is noticed and tests can read its history.
@@ -84,14 +101,15 @@ typedef struct {
     uint64_t opened_at, securing_at, closed_at;
 
     uint64_t ready_at; // When the connect or the handshake ends
+    bool is_proxy;
     bool ready, connected, securing, secured, insecure;
     uint32_t identity;
     char server_name[256];
 
     // As with edge-triggered epoll, the engine learns of a change only from `wait`, or by probing.
     bool news, readable, writable;
-    uint32_t batch;      // That of the latest read. Fewer bytes are not news
-    uint64_t held_since; // When the engine first slept with some unread, since it last took any
+    uint32_t batch; // That of the latest read. Fewer bytes are not news
+    uint64_t probed_at;
     size_t room, written;
     uint64_t room_at;
     spec_bytes refused; // The start of a write that had to wait
@@ -100,20 +118,25 @@ typedef struct {
     sim_request request;
     size_t request_count; // A CONNECT no longer counts once its tunnel is entered
     uint64_t request_at;  // When the latest began
-    spec_bytes first_host;
     sim_answer answer;
     bool answering;
-    bool delivered;     // The engine has read the whole of a well-formed answer
-    bool spoiled;       // No other request may follow
     spec_bytes content; // The answer's body, after its coding
     spec_bytes output;
-    size_t head_size, answer_size, arrived, taken;
+    size_t head_size, arrived, taken;
     uint64_t piece_at, ending_at;
     sim_ending ending, ended;
 
-    char tunnel[300];    // What a CONNECT asked for
-    bool handed_over;    // Whoever is given its hf_stream sets this
+    char tunnel[300]; // What a CONNECT asked for
+    bool handed_over; // Whoever is given its hf_stream sets this
+    bool is_watched, was_ready;
     spec_bytes switched; // What was written since
+
+    struct { // For pool.c, once its dial is done
+        struct sim_origin *origin;
+        hf_link in_origin, in_pool; // While it is idle
+        uint64_t made_at, idle_since;
+        bool is_public;
+    } pooled;
 } sim_socket;
 
 // Each may be NULL.
@@ -121,7 +144,8 @@ typedef struct {
     sim_answer (*on_head)(sim_socket *socket);
     void (*on_request)(sim_socket *socket); // It is whole
     void (*on_sleep)(uint64_t until);       // The engine has nothing to do before then
-    void (*on_dial)(const hf_address *address, uint16_t port);
+    void (*on_answer)(const char *host, const hf_addresses *addresses, uint32_t ttl_seconds,
+                      const hf_failure *failure);
     void (*on_tunnel)(sim_socket *socket); // A CONNECT, which the first two do not see
 } sim_hooks;
 
@@ -130,6 +154,7 @@ typedef struct {
     hf_client *client;
     hf_client_options options; // With the defaults filled in
     uint64_t now;
+    uint64_t seen; // What the engine last read on the clock
     sim_hooks hooks;
 
     sim_name_script name;
@@ -142,7 +167,7 @@ typedef struct {
     hf_link open;
     size_t open_count;
     hf_link lookups;
-    size_t lookup_count, failed_writes, wait_count;
+    size_t lookup_count, wait_count;
     uint64_t timer;
     bool woken;
 } sim_world;
@@ -155,11 +180,8 @@ void sim_stop(void);
 
 uint64_t sim_after(uint32_t milliseconds);
 uint8_t sim_host_number(const char *host);
-bool sim_is_public(const hf_address *address); // For those that names are given
 
-static inline bool sim_is_proxy_port(uint16_t port) {
-    return port == SIM_PROXY_PORT || port == SIM_OTHER_PROXY_PORT;
-}
+uint64_t sim_next_event(void); // When the engine next has a reason to wake
 
 // Polls the client's descriptor, as an embedder would. Returns whether it became readable.
 bool sim_poll(uint64_t until);
@@ -169,6 +191,7 @@ enum {
     SIM_LARGEST_BODY = 9 << 20,
 };
 const char *sim_pattern(uint32_t tag, size_t offset, size_t size);
+void sim_append_run(spec_bytes *bytes, char letter, size_t count);
 
 // socket.c
 void sim_install_sockets(hf_world *world);
@@ -181,7 +204,5 @@ void sim_server_expect(sim_socket *socket); // A write is being tried
 void sim_server_receive(sim_socket *socket, hf_span bytes);
 void sim_server_catch_up(sim_socket *socket);
 void sim_server_enter_tunnel(sim_socket *socket);
-bool sim_answer_has_body(const sim_socket *socket);
-bool sim_answer_is_until_close(const sim_socket *socket);
 
 #endif

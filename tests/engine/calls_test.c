@@ -157,7 +157,7 @@ static void ignore(void *context, const hf_reply *reply) {
 }
 
 START_TEST(a_steady_state_allocates_nothing) {
-    BEGIN();
+    ck_assert_int_eq(sim_start(NULL, 0), HF_OK);
     hf_request *request = NULL;
     sim_call model = {.plan = sim_settled(&(sim_plan){.body = SIM_BODY_COPIED, .body_size = 500})};
     ck_assert_int_eq(sim_make_request(&model, &request), HF_OK);
@@ -179,7 +179,7 @@ START_TEST(a_steady_state_allocates_nothing) {
 
 // A status other than HF_OK says that nothing happened, so a caller may try again.
 START_TEST(a_fetch_that_was_sent_has_a_reply_however_short_memory_is) {
-    BEGIN();
+    ck_assert_int_eq(sim_start(NULL, 0), HF_OK);
     hf_request *request = NULL;
     ck_assert_int_eq(hf_request_new(&request, hf_string("POST"), hf_string("http://a.test/")),
                      HF_OK);

@@ -72,7 +72,7 @@ START_TEST(the_cache_keeps_the_1024_last_used) {
 
 START_TEST(addresses_and_pins_need_no_look_up) {
     BEGIN();
-    ck_assert_int_eq(hf_client_pin(sim.client, "C.test", 8000, "10.0.99.3"), HF_OK);
+    ck_assert_int_eq(sim_pin("C.test", 8000, "10.0.99.3"), HF_OK);
     ck_assert(!looks_up("10.0.49.0"));
     ck_assert(!looks_up("c.test"));
     ck_assert_uint_eq(sim.sockets[1]->address.bytes[3], 3);
@@ -82,7 +82,7 @@ START_TEST(a_call_cancelled_before_it_starts_touches_nothing) {
     BEGIN();
     hf_token token = {0};
     if (_i == 0) {
-        hf_cancel_token(sim.client, &token);
+        sim_cancel_token(&token);
     }
     sim_call *const call = SUBMIT(.options.token = &token);
     if (_i == 1) {
@@ -98,8 +98,7 @@ START_TEST(an_abort_does_not_wait_for_dns) {
     sim.name.delay_ms = HF_UNLIMITED;
     const sim_call *const call = SUBMIT();
     sim_run_for(5);
-    sim_caller.aborted = true;
-    hf_client_abort(sim.client);
+    sim_abort();
     sim_run();
     ASSERT_ENDED(call, HF_ERROR_CANCELLED, 5);
 }

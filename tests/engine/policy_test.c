@@ -1,5 +1,6 @@
 // The address policy. No address here is really dialled.
 #include "client/decide/policy.h"
+#include "fuzz/sim/audit.h"
 #include "tests/engine/script.h"
 
 // Both ends of each range, and then the addresses just outside them.

@@ -167,7 +167,7 @@ START_TEST(a_close_during_a_slow_callback_is_noticed) {
 START_TEST(a_drain_serves_waiters_and_then_closes) {
     BEGIN(.max_connections = 1);
     submit_many(3, &(sim_plan){.answer.delay_ms = 10});
-    hf_client_drain(sim.client);
+    sim_drain();
     ck_assert_int_eq(SUBMIT()->status, HF_CLOSED);
     sim_run();
     ASSERT_ENDED(sim_caller.calls[2], HF_ERROR_NONE, 30);
@@ -185,7 +185,7 @@ START_TEST(a_drain_closes_what_a_retry_cannot_use) {
     SUBMIT(.answer.delay_ms = 50);
     finished(SUBMIT());
     sim.peers[0].connect_error = 0;
-    hf_client_drain(sim.client);
+    sim_drain();
     sim_run();
     ck_assert_uint_eq(retried->sends, 2);
     ck_assert_uint_eq(sim.open_count, 0);
