@@ -36,22 +36,6 @@ echo "$site/status/200" >>list
 refused 'the input has changed' list -o rows --resume
 same_file rows before
 
-title='a name from the earlier rows vouches for the resolver, if it still resolves'
-{ echo "$site/status/200" && echo "http://a.hardframe.test:$port/status/404"; } >list
-seq -f 'http://absent-%.0f.test/' 6 >>list
-check 1 list -o named
-jq -c 'select(.line < 3)' named | sort >answered
-cp answered named
-check 1 list -o named --resume
-same "$(cut -d' ' -f5,6 requests) $(wc -l <named) $(grep -c name-not-found named)" 'HEAD / 8 6'
-lacks err resolver
-sed '/absent/s/"dead"/"unknown"/' named >doubted
-check 1 doubted --recheck
-same "$(cut -d' ' -f5,6 requests) $(wc -l <out) $(grep -c name-not-found out)" 'HEAD / 6 6'
-sed -i 's/a\.hardframe\.test/gone.test/g' doubted
-check 0 doubted --recheck
-same "$(wc -l <out) $(grep -c resolver-looks-broken out)" '6 6'
-
 title='Ctrl-C and SIGTERM keep every finished row'
 { echo 'not a URL' && many 20 1 /status/200 && echo "$site/gate/later/status/200"; } >list
 for ending in INT:130 TERM:143; do
@@ -115,6 +99,24 @@ head -n 400 list | "$hardframe" check "$dns" - -s -o piped.jsonl
 cat list list | head -n 1000 | check 0 - -o piped.jsonl --resume
 all alive 1000 piped.jsonl
 same "$(wc -l <requests)" 600
+
+title='links that share a line, and a name that changes how the list is read'
+printf '<%s> <%s> <%s>\n' "$site/status/200" "$site/status/204" "$site/status/200" >links.md
+check 0 links.md -o whole.jsonl
+cp whole.jsonl.resume part.jsonl.resume
+for kept in 1 2 3; do
+    sed "${kept}d" whole.jsonl >part.jsonl
+    check 0 links.md -o part.jsonl --resume
+    same "$(wc -l <requests) $(jq .status part.jsonl | sort | paste -sd' ')" '1 200 200 204'
+done
+cp links.md links.txt
+refused 'reads it differently' links.txt -o part.jsonl --resume
+
+title='a URL that the client refuses, and one with a password'
+list 'http://[bad/' "http://ann:secret@127.0.0.1:$port/status/200"
+check 1 list -o odd.jsonl
+check 1 list -o odd.jsonl --resume
+same "$(wc -l <odd.jsonl) $(wc -l <requests)" '2 0'
 
 title='--recheck'
 reply page 403

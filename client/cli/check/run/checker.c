@@ -2,9 +2,9 @@
 #include "client/cli/check/run/checker.h"
 
 #include "client/cli/check/run/conclude.h"
-#include "client/cli/check/text/span.h"
 #include "client/cli/clock.h"
 #include "client/cli/options.h"
+#include "client/cli/span.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_HOSTS = 32768,
+    MOST_HOSTS = 24576,
     // Reading stops with this many URLs in hand, unless none of them can start.
     READ_AHEAD = 262144,
     // Jobs that wait for another host, on top of those that run.
@@ -93,7 +93,7 @@ static check_job *job_from_spool(checker *run, check_host *host) {
     host->references++;
     LIST_INSERT_HEAD(&run->jobs, job, among_all);
     run->job_count++;
-    hosts_arrive(&job->visit, host);
+    hosts_arrive(&job->visit, host, false);
     return job;
 }
 
@@ -142,7 +142,7 @@ static void go_on(check_job *job, next_step step) {
         hosts_depart(hosts, &job->visit);
     }
     if (step == NEXT_ATTEMPT) {
-        hosts_arrive(&job->visit, home);
+        hosts_arrive(&job->visit, home, job->trial.look != LOOK_USUAL);
     } else {
         if (step == NEXT_PARK) {
             hosts_park(hosts, home, &job->trial.item);
@@ -208,7 +208,8 @@ static hf_hop_choice on_redirect(void *context, const hf_reply *redirect, hf_hop
     note_witness(run, redirect);
     origins_note_answer(&job->visit.host->origins, redirect->url);
     hosts_depart(&run->hosts, &job->visit);
-    hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)));
+    hosts_arrive(&job->visit, hosts_get(&run->hosts, hf_request_host(chain->latest)),
+                 job->trial.look != LOOK_USUAL); // A second look spares the others their turns.
     // A server may relent, so the GET goes round a loop for as long as a browser would.
     const bool stops = is_foregone(job) || (chain->repeats && !job->trial.item.use_get);
     const hf_hop_choice choice = stops            ? HF_HOP_STOP
@@ -231,8 +232,7 @@ static void take_reply(check_job *job, const hf_reply *reply) {
     check_trial *const trial = &job->trial;
     note_witness(run, reply);
     if (trial->look == LOOK_AT_RESOLVER) {
-        trial->resolver_works = reply->progress.named_by_dns;
-        trial->look = LOOK_LAST;
+        trial->look = reply->progress.named_by_dns ? LOOK_VOUCHED : LOOK_DOUBTED;
         go_on(job, NEXT_ATTEMPT);
         return;
     }
@@ -245,6 +245,7 @@ static void take_reply(check_job *job, const hf_reply *reply) {
     if (job->visit.host == NULL || learn(trial, &finding, job->visit.host, run->hosts.now)) {
         act_on(job, finding, reply->message);
     } else {
+        trial->look++;
         go_on(job, NEXT_ATTEMPT);
     }
 }
@@ -382,10 +383,6 @@ void checker_free(checker *run) {
     free(run);
 }
 
-int checker_descriptor(const checker *run) {
-    return run->waker;
-}
-
 hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     const check_plan *const plan = &run->plan;
     hf_request *request = NULL;
@@ -406,7 +403,8 @@ hf_status checker_add(checker *run, spool_item item, bool *in_shard) {
     return status;
 }
 
-void checker_recall(checker *run, const check_row *row) {
+void checker_recall(void *context, const check_row *row) {
+    checker *const run = context;
     pthread_mutex_lock(&run->lock);
     if (run->witness_source == WITNESS_ASSUMED && row->status != 0 &&
         !span_is_local_or_address(span_host(row->final_url)) &&
@@ -427,6 +425,7 @@ checker_state checker_tick(checker *run, row_observer rows) {
     const uint64_t wait = run->next_tick - run->hosts.now;
     const checker_state state = {
         .pending = run->pending,
+        .waker = run->waker,
         .wants_urls = wants_urls(run),
         .resolver_looks_broken = run->resolver_looks_broken,
         .spool_error = spool_error(run->hosts.spool),
