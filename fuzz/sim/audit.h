@@ -38,6 +38,7 @@ typedef struct sim_origin {
     bool failing;
     uint64_t no_dial_before;
     char last_failure[HF_CAUSE_SIZE];
+    uint64_t served_in;                 // The round in which it last took a slot
     const struct sim_origin *passed_by; // The last to take a slot while this one needed it
 } sim_origin;
 

@@ -181,6 +181,7 @@ typedef struct sim_call {
     sim_socket *socket; // The last that carried its head
     char answer_fields[800];
     hf_stream *stream;
+    size_t stream_read;
 
     hf_call_state *state; // The engine's. It shows what the engine did, never what it should do
     hf_stage stage;

@@ -125,7 +125,9 @@ static void release(sim_call *call) {
     sim_socket *const socket = attempt->socket;
     attempt->released = true;
     if (call->stage == HF_STAGE_CONNECTED) {
-        sim_release(socket, true, !sim_ran_short());
+        // With any other error it may have begun to write the request.
+        const hf_error error = call->state->reply.error;
+        sim_release(socket, true, error == HF_ERROR_CANCELLED || error == HF_ERROR_TIMEOUT_TOTAL);
     } else if (call->state->reply.stream != NULL) {
         attempt->origin->stream_count++;
         sim_free_slot(attempt->origin);

@@ -85,7 +85,9 @@ static bool read_addresses(const char *text, hf_addresses *list) {
 hf_status sim_pin(const char *host, uint16_t port, const char *addresses) {
     pin wanted = {.port = port};
     hf_address literal;
+    const sim_heap saved = sim_suspend_refusals();
     hf_status expected = hf_host_parse(host, wanted.host, &literal);
+    sim_restore_refusals(saved);
     if (expected == HF_OK && port == 0) {
         expected = HF_BAD_URL_PORT;
     } else if (expected == HF_OK && !read_addresses(addresses, &wanted.addresses)) {
@@ -95,9 +97,10 @@ hf_status sim_pin(const char *host, uint16_t port, const char *addresses) {
     if (!sim_audit.on || (old == NULL && pin_count == MOST_PINS)) {
         return HF_CLOSED;
     }
-    const size_t refusals = sim_memory.refusals;
+
     const hf_status status = hf_client_pin(sim.client, host, port, addresses);
-    SIM_REQUIRE("pin", status == (sim_memory.refusals > refusals ? HF_NO_RESOURCES : expected));
+    SIM_REQUIRE("pin",
+                status == (sim_memory.refusals > saved.refusals ? HF_NO_RESOURCES : expected));
     if (status == HF_OK) {
         *(old != NULL ? old : &pins[pin_count++]) = wanted;
     }

@@ -183,6 +183,14 @@ static void judge_failure(sim_call *call) {
         wanted->progress.phase = HF_CALL_SENDING;
     } else if (call->stage == HF_STAGE_CONNECTED && wanted->error == HF_ERROR_RESOURCES) {
         wanted->progress.phase = reply->progress.phase;
+    } else if (call->stage == HF_STAGE_EXCHANGING && wanted->error == HF_ERROR_RESOURCES &&
+               reply->progress.head_ns == 0) {
+        // There may have been no room for the last read, which was then never parsed.
+        wanted->status = reply->status != 0 ? wanted->status : 0;
+        wanted->minor_version = 0;
+        wanted->content_length = HF_NO_LENGTH;
+        wanted->progress.head_ns = 0;
+        wanted->progress.phase = call->attempt.sent ? HF_CALL_AWAITING : HF_CALL_SENDING;
     }
 }
 

@@ -9,6 +9,7 @@ enum {
 static struct {
     const sim_socket *released; // The last, until it is seen to be kept
     bool must_close, may_close;
+    uint64_t round; // Within one, the order in which origins were served is not known
     uint64_t sweep_by, swept_at;
     bool sweep_was_asked;
 } pool;
@@ -214,9 +215,10 @@ static void dial_for(sim_call *call) {
                 sim_audit.statistics.connections_open < sim.options.max_connections);
     sim_leave_queue(call);
     sim_begin_dial(origin, call, call->state->dial);
+    origin->served_in = pool.round;
     SIM_EACH(sim_origin, other, &sim_audit.origins, link) {
         const sim_call *const rival = first_waiter(other);
-        const bool passed = other != origin && rival != NULL &&
+        const bool passed = other->served_in != pool.round && rival != NULL &&
                             rival->state->stage == HF_STAGE_WAITING &&
                             hf_is_linked(&other->state->hungry);
         SIM_REQUIRE("turns", !passed || other->passed_by != origin);
@@ -228,6 +230,7 @@ void sim_catch_up_with_queues(void) {
     if (sim_audit.statistics.calls_waiting == 0) {
         return;
     }
+    pool.round++;
     SIM_EACH(sim_origin, origin, &sim_audit.origins, link) {
         for (sim_call *call = first_waiter(origin); call != NULL; call = first_waiter(origin)) {
             if (call->state->reply.progress.reused) {

@@ -160,16 +160,27 @@ void sim_server_catch_up(sim_socket *socket) {
     }
 }
 
+void sim_clear_request(sim_request *request) {
+    *request = (sim_request){.method = sim_emptied(request->method),
+                             .target = sim_emptied(request->target),
+                             .host = sim_emptied(request->host),
+                             .body = sim_emptied(request->body),
+                             .fields = sim_emptied(request->fields),
+                             .trailers = sim_emptied(request->trailers),
+                             .line = sim_emptied(request->line)};
+}
+
 void sim_server_expect(sim_socket *socket) {
     if (socket->request_count > 0 && socket->request.state != SIM_READ_WHOLE) {
         return;
     }
     if (socket->request_count++ > 0) {
         SIM_REQUIRE("no-pipelining", socket->taken > 0);
-        SIM_REQUIRE("clean-reuse", !socket->answer.says_close || socket->answer.edit.size > 0);
+        SIM_REQUIRE("clean-reuse", !socket->answer.says_close ||
+                                       socket->answer.edit.size + socket->answer.lost > 0);
         SIM_REQUIRE("clean-reuse", !socket->request.asks_close && socket->taken == socket->arrived);
     }
-    sim_free_request(&socket->request);
+    sim_clear_request(&socket->request);
     socket->request.to_proxy = socket->is_proxy && !socket->secured;
     socket->request_at = sim.now;
     socket->answer = (sim_answer){0};

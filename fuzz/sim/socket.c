@@ -9,6 +9,23 @@ enum {
     COMPARED_BYTES = 256,
 };
 
+// Sockets of earlier runs, kept for their buffers: under ASan, allocating is most of a run's cost.
+static sim_socket *spares[16];
+static size_t spare_count;
+
+void sim_free_socket(sim_socket *socket) {
+    spec_bytes_free(&socket->refused);
+    spec_bytes_free(&socket->switched);
+    if (spare_count < SIM_COUNT(spares)) {
+        spares[spare_count++] = socket;
+        return;
+    }
+    sim_free_request(&socket->request);
+    spec_bytes_free(&socket->content);
+    spec_bytes_free(&socket->output);
+    free(socket);
+}
+
 static sim_socket *live(hf_socket *handle) {
     sim_socket *const socket = (sim_socket *)handle;
     SIM_REQUIRE("use-after-close", socket->closed_at == 0);
@@ -79,9 +96,13 @@ static hf_socket *open_socket(hf_world *world, const hf_address *address, uint16
         *error = sim.open_count >= sim.descriptors ? EMFILE : (int)peer.connect_error;
         return NULL;
     }
-    sim_socket *const socket = malloc(sizeof *socket);
+    sim_socket *const socket = spare_count > 0 ? spares[--spare_count] : calloc(1, sizeof *socket);
     SIM_REQUIRE("simulation", socket != NULL);
+    sim_clear_request(&socket->request);
     *socket = (sim_socket){.number = sim.socket_count,
+                           .request = socket->request,
+                           .content = sim_emptied(socket->content),
+                           .output = sim_emptied(socket->output),
                            .address = *address,
                            .port = port,
                            .peer = peer,

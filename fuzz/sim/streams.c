@@ -24,14 +24,14 @@ static void on_ready(void *context, hf_stream *stream) {
         SIM_REQUIRE("stream", sim_equal(sim_span(&socket->switched), hf_string("!")) && size == 1);
     }
     hf_io io = HF_IO_DONE;
-    while ((io = hf_stream_read(stream, bytes, hf_least(1 + call->received, sizeof bytes),
+    while ((io = hf_stream_read(stream, bytes, hf_least(1 + call->stream_read, sizeof bytes),
                                 &size)) == HF_IO_DONE) {
-        SIM_REQUIRE("stream", size > 0 && size <= 1 + call->received);
+        SIM_REQUIRE("stream", size > 0 && size <= 1 + call->stream_read);
         SIM_REQUIRE("stream",
-                    memcmp(bytes, socket->output.data + start + call->received, size) == 0);
-        call->received += size;
+                    memcmp(bytes, socket->output.data + start + call->stream_read, size) == 0);
+        call->stream_read += size;
     }
-    SIM_REQUIRE("stream", call->received == socket->taken - start);
+    SIM_REQUIRE("stream", call->stream_read == socket->taken - start);
     if (io != HF_IO_AGAIN) {
         SIM_REQUIRE("stream", (io == HF_IO_END) == (socket->ended == SIM_CLOSE));
         SIM_REQUIRE("stream",

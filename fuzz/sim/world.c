@@ -169,13 +169,7 @@ void sim_stop(void) {
     hf_client_free(sim.client);
     SIM_REQUIRE("leak", sim.client == NULL || sim.world.destroy == NULL);
     for (size_t index = 0; index < sim.socket_count; index++) {
-        sim_socket *const socket = sim.sockets[index];
-        sim_free_request(&socket->request);
-        spec_bytes_free(&socket->refused);
-        spec_bytes_free(&socket->content);
-        spec_bytes_free(&socket->output);
-        spec_bytes_free(&socket->switched);
-        free(socket);
+        sim_free_socket(sim.sockets[index]);
     }
     free(sim.sockets);
     sim = (sim_world){0};

@@ -193,14 +193,21 @@ enum {
 const char *sim_pattern(uint32_t tag, size_t offset, size_t size);
 void sim_append_run(spec_bytes *bytes, char letter, size_t count);
 
+static inline spec_bytes sim_emptied(spec_bytes bytes) {
+    bytes.length = 0;
+    return bytes;
+}
+
 // socket.c
+void sim_free_socket(sim_socket *socket);
 void sim_install_sockets(hf_world *world);
 uint64_t sim_socket_next_event(const sim_socket *socket);
 void sim_socket_catch_up(sim_socket *socket);
 void sim_socket_announce(sim_socket *socket);
 
 // server.c
-void sim_server_expect(sim_socket *socket); // A write is being tried
+void sim_clear_request(sim_request *request); // It keeps its memory
+void sim_server_expect(sim_socket *socket);   // A write is being tried
 void sim_server_receive(sim_socket *socket, hf_span bytes);
 void sim_server_catch_up(sim_socket *socket);
 void sim_server_enter_tunnel(sim_socket *socket);

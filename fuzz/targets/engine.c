@@ -1,7 +1,7 @@
 // Drives the client's engine on the simulated world. The input is a list of steps: some change a
 // setting, for the calls and sockets made after it, and the rest act. The checks are in fuzz/sim/.
 //
-// So that most runs are quick, whatever the corpus holds, only one input in 64 may be large. Its
+// So that most runs are quick, whatever the corpus holds, only one input in 256 may be large. Its
 // hash says which, so a mutation of a large input is most often a small one.
 #include "fuzz/sim/audit.h"
 #include "fuzz/sim/choices.h"
@@ -17,7 +17,7 @@ typedef struct {
     uint32_t hops;
 } allowance;
 
-static const allowance small = {8, 60, 2000, 20000, 8};
+static const allowance small = {5, 40, 2000, 10000, 6};
 static const allowance large = {300, 2000, SIM_LARGEST_BODY, 3 << 20, 260};
 
 static allowance allowed;
@@ -618,7 +618,7 @@ static bool may_be_large(const uint8_t *data, size_t size) {
     for (size_t index = 0; index < size; index++) {
         hash = (hash ^ data[index]) * 0x9E3779B1;
     }
-    return hash >> 26 == 0;
+    return hash >> 24 == 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
