@@ -56,6 +56,11 @@ size_t sim_body_size(const sim_call *call) {
     return call->hop.dropped_body ? 0 : call->plan.body_size;
 }
 
+bool sim_has_shrunk_file(const sim_call *call) {
+    return call->plan.body == SIM_BODY_FILE && call->plan.production == SIM_PRODUCE_FAILURE &&
+           sim_body_size(call) > 0;
+}
+
 // Returns the size of the line if it is `wanted`.
 static size_t require_line(const sim_request *request, bool wanted, hf_span line) {
     const hf_span fields = sim_span(&request->fields);

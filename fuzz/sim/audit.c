@@ -59,6 +59,7 @@ static void start_task(hf_task *task) {
         return;
     }
     sim_audit.sweeping = task == &sim.client->pool.sweep;
+    sim_audit.sweep_timer = task->due;
     SIM_EACH(sim_origin, origin, &sim_audit.origins, link) {
         sim_audit.origin = task == &origin->state->task ? origin : sim_audit.origin;
     }
@@ -105,6 +106,7 @@ static void wait_for_news(hf_world *world, int wait_ms) {
     sim_audit.refusals = sim_memory.refusals;
     plain.wait(world, wait_ms);
     hf_link_before(world->tasks->ready.next, &referee.ready);
+    sim_audit.signalled = false;
     SIM_EACH(sim_call, call, &sim_audit.calls, running) {
         sim_hear_resume(call);
     }
@@ -203,6 +205,9 @@ static hf_io read_socket(hf_socket *handle, char *bytes, size_t capacity, size_t
 static hf_io write_socket(hf_socket *handle, hf_span bytes, size_t *size) {
     const sim_socket *const socket = (sim_socket *)handle;
     sim_call *const call = user_of(socket);
+    if (call != NULL) {
+        sim_check_piece(call, bytes.size);
+    }
     const hf_io io = plain.write(handle, bytes, size);
     if (call != NULL) {
         sim_note_write(call, io, io == HF_IO_DONE ? *size : 0);

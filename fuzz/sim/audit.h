@@ -76,6 +76,9 @@ typedef struct {
     hf_statistics statistics;
     hf_link calls, origins, idle, dials;
     uint64_t arrivals;
+    bool signalled;        // Since the engine last took its signals
+    uint64_t back_offs[2]; // The latest
+    uint64_t sweep_timer;  // The engine's, as the running sweep began
 
     // Whose task is running, if any's is.
     sim_call *call;
@@ -97,6 +100,14 @@ static inline uint64_t sim_age(const sim_call *call) {
 
 static inline bool sim_ran_short(void) {
     return sim_memory.refusals > sim_audit.refusals;
+}
+
+// `refusals` is from before the function that returned `status` was called.
+static inline bool sim_is_fair(hf_status status, hf_status expected, size_t refusals) {
+    if (sim_memory.refusals == refusals) {
+        return status == expected;
+    }
+    return status == HF_NO_RESOURCES || (status == expected && expected != HF_OK);
 }
 
 static inline const char *sim_failure_text(const hf_failure *failure) {
@@ -132,6 +143,7 @@ void sim_expect_response(sim_response *response, unsigned request, const hf_limi
 hf_event sim_parse_more(sim_response *response, const sim_socket *socket);
 void sim_free_response(sim_response *response);
 void sim_catch_up_with_call(sim_call *call);
+void sim_check_piece(const sim_call *call, size_t size);
 void sim_note_write(sim_call *call, hf_io io, size_t size);
 void sim_check_batch(const sim_call *call, uint32_t batch);
 void sim_note_read(sim_call *call, hf_io io, size_t size);
@@ -156,6 +168,7 @@ hf_hop_choice sim_on_redirect(void *context, const hf_reply *redirect, hf_hop *h
 // arrivals.c: what must be true of a request that reaches a server.
 bool sim_sends_field(const sim_call *call, const char *name);
 bool sim_sends_trailers(const sim_call *call);
+bool sim_has_shrunk_file(const sim_call *call);
 size_t sim_body_size(const sim_call *call);
 sim_answer sim_check_head(sim_socket *socket);
 void sim_check_request(sim_socket *socket);

@@ -43,6 +43,10 @@ static hf_flow on_head(void *context, const hf_reply *reply) {
     SIM_REQUIRE("one-head", ++call->heads == 1);
     const hf_flow chosen = flow(call, SIM_ON_HEAD, call->plan.head_flow);
     sim_check_reply(call, reply); // Last, so that it also shows that a reaction spoiled nothing
+    if (call->plan.streamed && call->plan.options.max_decoded_bytes == 0) {
+        call->skipped = call->plan.skipped;
+        call->state->reply.progress.body_bytes_delivered = call->skipped;
+    }
     return chosen;
 }
 
@@ -55,7 +59,9 @@ static hf_flow on_body(void *context, hf_span bytes) {
     sim_catch_up();
     call->received += bytes.size;
     SIM_REQUIRE("one-head", call->heads == !call->plan.ignores_head);
-    SIM_REQUIRE("size-limit", limit == 0 || call->received <= limit);
+    SIM_REQUIRE("size-limit",
+                limit == 0 ||
+                    (response->decoder != NULL ? call->skipped : 0) + call->received <= limit);
     SIM_REQUIRE("own-body", bytes.size > 0 && call->received <= response->body.length);
     const hf_flow chosen = flow(call, SIM_ON_BODY, call->plan.body_flow);
     SIM_REQUIRE("own-body", memcmp(bytes.bytes, response->body.data + start, bytes.size) == 0);
@@ -126,6 +132,7 @@ void sim_on_done(void *context, const hf_reply *reply) {
                              .name_not_found = reply->name_not_found,
                              .progress = reply->progress,
                              .status = reply->status,
+                             .body = reply->body,
                              .stream = reply->stream};
     if (call->fetching.on_done != NULL) {
         const size_t refusals = sim_memory.refusals;
@@ -136,6 +143,9 @@ void sim_on_done(void *context, const hf_reply *reply) {
 
 static void check_fetched(const sim_call *call, const hf_reply *reply) {
     if (!call->was_not_copied) {
+        // A long body changes hands, and a short one leaves its buffer for the next call.
+        SIM_REQUIRE("fetch",
+                    (reply->body.bytes == call->reply.body.bytes) == (reply->body.size > 16384));
         sim_check_reply(call, reply);
         return;
     }
@@ -255,8 +265,8 @@ static hf_status keep_open(const hf_request *request, const hf_call_options *opt
     }
     const size_t refusals = sim_memory.refusals;
     const hf_status status = hf_client_keep_open(sim.client, request, options, count);
-    expected = sim_memory.refusals > refusals ? HF_NO_RESOURCES : expected;
-    SIM_REQUIRE("status", status == (sim_caller.drained ? HF_CLOSED : expected));
+
+    SIM_REQUIRE("status", sim_is_fair(status, sim_caller.drained ? HF_CLOSED : expected, refusals));
     if (status == HF_OK) {
         sim_origin *const origin = sim_origin_for(url, options, true);
         SIM_REQUIRE("own-origin", sim_find_origin(origin));
@@ -279,10 +289,12 @@ hf_status sim_keep_open(const sim_plan *plan, uint32_t count) {
 
 // Only the first signal of a batch need wake the engine, and a stale handle must not.
 static void send_signal(sim_call *call, void (*signal)(hf_client *client, hf_call call)) {
-    const bool was_woken = sim.woken;
+    const size_t wakes =
+        sim.wake_count + (sim_is_running(call) && call->handle != 0 && !sim_audit.signalled);
+    sim_audit.signalled |= sim_is_running(call) && call->handle != 0;
     sim_caller.signalling = sim_is_running(call);
     signal(sim.client, call->handle);
-    SIM_REQUIRE("stale-handle", sim_is_running(call) || sim.woken == was_woken);
+    SIM_REQUIRE("signal-wake", !sim_audit.on || sim.wake_count == wakes);
     sim_caller.signalling = false;
 }
 

@@ -108,6 +108,7 @@ typedef struct {
     uint32_t ignores_head; // It has no on_head
     uint32_t hook;         // A sim_hook
     uint32_t hook_ms;      // How long it delays each hop
+    uint32_t skipped; // A streamed body is counted from here, as if that much had been delivered
     uint32_t copies_reply;
     uint32_t fetches; // With hf_fetch, where that is sure to return
     uint32_t head_flow, body_flow;
@@ -175,6 +176,7 @@ typedef struct sim_call {
     bool cancelled, resumed;
 
     size_t produced, received;
+    uint64_t skipped;
     bool rested, producer_ended, lent;
     const char *body_fault; // Why the body cannot be supplied
     unsigned heads, releases, sends;

@@ -326,6 +326,10 @@ static void end_with(sim_call *call, const sim_cause *cause) {
 static void hold_against_origin(sim_origin *origin, const sim_cause *cause) {
     const uint64_t chosen = origin->state->no_dial_before;
     SIM_REQUIRE("back-off", chosen >= sim_after(200) && chosen < sim_after(400));
+    uint64_t *const earlier = sim_audit.back_offs;
+    SIM_REQUIRE("jitter", chosen - sim.now != earlier[0] || earlier[0] != earlier[1]);
+    earlier[1] = earlier[0];
+    earlier[0] = chosen - sim.now;
     sim_audit.statistics.dials_failed++;
     origin->no_dial_before = chosen;
     origin->failing = true;

@@ -176,6 +176,19 @@ void sim_catch_up_with_call(sim_call *call) {
     }
 }
 
+// A body goes 64 KiB at a time; or after the first such piece, 1 MiB at a time from where it lies.
+void sim_check_piece(const sim_call *call, size_t size) {
+    const sim_request *const request = &call->attempt.socket->request;
+    if (request->state == SIM_READ_BODY && call->plan.body < SIM_BODY_PRODUCED) {
+        const size_t first = (size_t)64 * 1024;
+        const size_t piece = call->plan.body == SIM_BODY_FILE ? first : (size_t)1024 * 1024;
+        const size_t sent = request->body.length;
+        const size_t end = sent < first ? first : sent + piece - (sent - first) % piece;
+        SIM_REQUIRE("upload",
+                    sent + size == hf_least(end, sim_body_size(call)) || sim_has_shrunk_file(call));
+    }
+}
+
 void sim_note_write(sim_call *call, hf_io io, size_t size) {
     sim_attempt *const attempt = &call->attempt;
     hf_progress *const progress = &call->wanted.progress;
@@ -222,10 +235,20 @@ static uint64_t buffer_limit(const sim_call *call) {
     return given != 0 ? given : UINT64_C(8) << 20;
 }
 
-// No body here reaches the default for a streamed one.
 uint64_t sim_decoded_limit(const sim_call *call) {
     const uint64_t given = call->plan.options.max_decoded_bytes;
-    return given != 0 ? given : buffer_limit(call);
+    if (given != 0 || !call->plan.streamed) {
+        return given != 0 ? given : buffer_limit(call);
+    }
+    // This one grows as the engine reads. Once it has failed, its message says how far it had got.
+    static const char words[] = "inflates to more than ";
+    const char *const said =
+        call->done || call->message[0] == '\0' ? NULL : strstr(call->message, words);
+    const uint64_t most = (UINT64_C(64) << 20) + 100 * call->attempt.response.encoded;
+    const uint64_t limit = said != NULL ? strtoull(said + strlen(words), NULL, 10) : most;
+    SIM_REQUIRE("size-limit",
+                limit >= UINT64_C(64) << 20 && limit <= most && (most - limit) % 100 == 0);
+    return limit;
 }
 
 static void take_head(sim_call *call) {
@@ -306,7 +329,8 @@ static void add_size_causes(const sim_call *call, sim_causes *causes) {
                       "the response is larger than the %" PRIu64 " bytes to buffer",
                       buffer_limit(call));
     }
-    if (response->decoder != NULL && response->body.length > sim_decoded_limit(call)) {
+    if (response->decoder != NULL &&
+        call->skipped + response->body.length > sim_decoded_limit(call)) {
         sim_add_cause(causes, too_large, "the body inflates to more than %" PRIu64 " bytes",
                       sim_decoded_limit(call));
     }

@@ -99,8 +99,7 @@ hf_status sim_pin(const char *host, uint16_t port, const char *addresses) {
     }
 
     const hf_status status = hf_client_pin(sim.client, host, port, addresses);
-    SIM_REQUIRE("pin",
-                status == (sim_memory.refusals > saved.refusals ? HF_NO_RESOURCES : expected));
+    SIM_REQUIRE("pin", sim_is_fair(status, expected, saved.refusals));
     if (status == HF_OK) {
         *(old != NULL ? old : &pins[pin_count++]) = wanted;
     }

@@ -105,8 +105,7 @@ static bool is_pool_full(const sim_call *call) {
 
 static void add_body_fault(const sim_call *call, sim_causes *causes) {
     const sim_plan *const plan = &call->plan;
-    const bool shrunk = plan->body == SIM_BODY_FILE && plan->production == SIM_PRODUCE_FAILURE &&
-                        sim_body_size(call) > 0 && call->stage >= HF_STAGE_CONNECTED;
+    const bool shrunk = sim_has_shrunk_file(call) && call->stage >= HF_STAGE_CONNECTED;
     if (shrunk || call->body_fault != NULL) {
         const hf_error kind =
             plan->production == SIM_PRODUCE_FAILURE ? HF_ERROR_IO : HF_ERROR_INVALID_REQUEST;
@@ -303,11 +302,12 @@ static void check_progress(const sim_call *call, const hf_progress *progress, bo
         SIM_REQUIRE("progress", progress->body_bytes_received == attempt->received_by_then);
     } else if (caught_up) {
         SIM_REQUIRE("whole-body", progress->body_bytes_received == response->encoded);
-        SIM_REQUIRE("whole-body", progress->body_bytes_delivered == response->body.length);
+        SIM_REQUIRE("whole-body",
+                    progress->body_bytes_delivered == call->skipped + response->body.length);
     }
     SIM_REQUIRE("progress", progress->body_bytes_received <= response->encoded);
     SIM_REQUIRE("progress", call->plan.streamed
-                                ? progress->body_bytes_delivered == call->received
+                                ? progress->body_bytes_delivered == call->skipped + call->received
                                 : progress->body_bytes_delivered <= response->body.length);
 }
 

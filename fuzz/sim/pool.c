@@ -10,8 +10,8 @@ static struct {
     const sim_socket *released; // The last, until it is seen to be kept
     bool must_close, may_close;
     uint64_t round; // Within one, the order in which origins were served is not known
-    uint64_t sweep_by, swept_at;
-    bool sweep_was_asked;
+    uint64_t sweep_by;
+    bool swept_any;
 } pool;
 
 void sim_reset_pool(void) {
@@ -327,6 +327,7 @@ void sim_note_close(sim_socket *socket) {
                     socket->readable || has_expired(socket) ||
                     (sim_audit.sweeping && is_surplus(socket)));
     pool.released = socket != pool.released ? pool.released : NULL;
+    pool.swept_any |= sim_audit.sweeping;
     unpark(socket);
     sim_free_slot(origin);
     if (origin->keep > 0) {
@@ -338,7 +339,6 @@ void sim_note_keep(sim_origin *origin, uint32_t count, bool public_only) {
     origin->keep = count;
     origin->keep_public_only = public_only;
     pool.sweep_by = 0;
-    pool.sweep_was_asked = true;
 }
 
 void sim_stop_keeping(void) {
@@ -377,11 +377,9 @@ static void note_refills(void) {
 }
 
 void sim_end_sweep(void) {
-    SIM_REQUIRE("sweep", pool.sweep_was_asked ||
-                             sim.now >= sim_later(pool.swept_at, SIM_SWEEP_MS) ||
-                             sim.now > pool.sweep_by);
+
     note_refills();
-    pool.swept_at = sim.now;
+
     pool.sweep_by = HF_NEVER;
     SIM_EACH(sim_socket, socket, &sim_audit.idle, pooled.in_pool) {
         SIM_REQUIRE("sweep", !has_expired(socket) && !is_surplus(socket));
@@ -395,6 +393,11 @@ void sim_end_sweep(void) {
             expect_sweep();
         }
     }
+    // It runs again only if it has work, and no sooner than is due.
+    const uint64_t timer = sim.client->pool.sweep.due;
+    SIM_REQUIRE("sweep", sim_audit.sweep_timer != 0 || pool.swept_any ||
+                             (timer != 0 ? timer : HF_NEVER) == pool.sweep_by);
+    pool.swept_any = false;
 }
 
 // Returns whether only the overall cap holds it back.

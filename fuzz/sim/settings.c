@@ -109,6 +109,9 @@ void sim_check_struct_sizes(size_t size, size_t stray_at) {
     SIM_REQUIRE("defaults", hf_read_call_options(sim.client, NULL, &call) == HF_OK &&
                                 call.max_redirects == 50 && call.context == NULL);
 
+    SIM_REQUIRE("status", hf_read_client_options(&HF_CLIENT_OPTIONS(.limits.fields = 1 << 20),
+                                                 &client) == HF_OK);
+
     const hf_client *const twice[] = {sim.client, sim.client};
     uint64_t words[sizeof(hf_statistics) / sizeof(uint64_t)];
     hf_client_statistics(sim.client, (void *)words, sizeof words);
@@ -191,8 +194,7 @@ void sim_check_proxy_settings(const uint8_t choices[SIM_PROXY_SETTINGS]) {
         &client);
     environ = real;
     const hf_status expected = http < 0 || https < 0 ? HF_BAD_PROXY : HF_OK;
-    SIM_REQUIRE("status",
-                status == (sim_memory.refusals > before.refusals ? HF_NO_RESOURCES : expected));
+    SIM_REQUIRE("status", sim_is_fair(status, expected, before.refusals));
     if (status == HF_OK) {
         const bool bypassed = bypass != NULL && strcmp(bypass, "q") == 0;
         SIM_REQUIRE("own-proxy", port_for(client, "a", false) == http);

@@ -130,6 +130,7 @@ static uint64_t read_clock(hf_world *world) {
 static void wake(hf_world *world) {
     (void)world;
     sim.woken = true;
+    sim.wake_count++;
 }
 
 static void wake_at(hf_world *world, uint64_t due) {
@@ -155,7 +156,7 @@ hf_status sim_start(const hf_client_options *options, uint64_t seed) {
                                 .wake_at = wake_at,
                                 .resolve = resolve,
                                 .destroy = destroy},
-                      .now = 1000 * HF_MILLISECOND,
+                      .now = 5000000000 * HF_MILLISECOND, // Past 2^32 in either unit
                       .descriptors = SIZE_MAX,
                       .timer = HF_NEVER};
     sim_install_sockets(&sim.world);

@@ -167,7 +167,7 @@ typedef struct {
     hf_link open;
     size_t open_count;
     hf_link lookups;
-    size_t lookup_count, wait_count;
+    size_t lookup_count, wait_count, wake_count;
     uint64_t timer;
     bool woken;
 } sim_world;

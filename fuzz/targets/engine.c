@@ -307,7 +307,9 @@ static void change_limit(void) {
                                 &plan.options.max_decoded_bytes};
     uint64_t *const limit = SIM_CHOOSE(&choices, limits);
     const uint8_t choice = sim_choose_byte(&choices);
-    if (choice < 192) {
+    if (choice >= 240) {
+        plan.skipped = (64 << 20) + (choice % 2 == 0 ? 1 : UINT32_MAX) * choose_number();
+    } else if (choice < 192) {
         *limit = plan.answer.body_size + (choice < 96 ? choice % 3 : choice - 64) - UINT64_C(1);
     } else {
         *limit = (uint64_t)choose_number() << (choice % 2 * 32);
