@@ -74,6 +74,7 @@ void hf_deliver_head(hf_call_state *call, const hf_section *head) {
         return;
     }
     if (hf_forwarding_proxy(call) != NULL && hf_is_proxy_refusal(response.status, head)) {
+        reply->status = 0; /* It is not the origin's, though a head in pieces has set it. */
         hf_call_fail(call, (hf_failure){.kind = HF_ERROR_PROXY}, "proxy %s: it answered %d",
                      hf_forwarding_proxy(call)->endpoint.host, response.status);
         return;

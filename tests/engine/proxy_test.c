@@ -69,6 +69,7 @@ static const struct {
     bool refusal;
 } forwarded[] = {
     {{.status = 407}, true},
+    {{.status = 407, .piece_size = 1, .piece_ms = 1}, true},
     {{.status = 500, .fields = "Server: tinyproxy/1.11\r\n"}, true},
     {{.status = 503, .fields = "X-Squid-Error: ERR_DNS_FAIL 0\r\n"}, true},
     {{.status = 200, .fields = "Server: tinyproxy\r\n"}, false},
