@@ -56,8 +56,10 @@ size_t sim_body_size(const sim_call *call) {
     return call->hop.dropped_body ? 0 : call->plan.body_size;
 }
 
-bool sim_has_shrunk_file(const sim_call *call) {
-    return call->plan.body == SIM_BODY_FILE && call->plan.production == SIM_PRODUCE_FAILURE &&
+bool sim_has_faulty_file(const sim_call *call) {
+    return call->plan.body == SIM_BODY_FILE &&
+           (call->plan.production == SIM_PRODUCE_FAILURE ||
+            call->plan.production == SIM_PRODUCE_NOTHING) &&
            sim_body_size(call) > 0;
 }
 

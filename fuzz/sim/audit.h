@@ -168,7 +168,7 @@ hf_hop_choice sim_on_redirect(void *context, const hf_reply *redirect, hf_hop *h
 // arrivals.c: what must be true of a request that reaches a server.
 bool sim_sends_field(const sim_call *call, const char *name);
 bool sim_sends_trailers(const sim_call *call);
-bool sim_has_shrunk_file(const sim_call *call);
+bool sim_has_faulty_file(const sim_call *call);
 size_t sim_body_size(const sim_call *call);
 sim_answer sim_check_head(sim_socket *socket);
 void sim_check_request(sim_socket *socket);

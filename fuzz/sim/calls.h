@@ -29,7 +29,7 @@ typedef enum {
     SIM_PRODUCE_WELL,
     SIM_PRODUCE_PAUSING, // Before each piece
     SIM_PRODUCE_FAILURE, // This and the rest, half way. A file shrinks instead
-    SIM_PRODUCE_NOTHING,
+    SIM_PRODUCE_NOTHING, // A file cannot be read instead
     SIM_PRODUCE_TOO_MUCH,
     SIM_PRODUCE_TOO_LITTLE, // If it has a length
 } sim_production;

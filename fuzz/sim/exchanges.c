@@ -185,7 +185,7 @@ void sim_check_piece(const sim_call *call, size_t size) {
         const size_t sent = request->body.length;
         const size_t end = sent < first ? first : sent + piece - (sent - first) % piece;
         SIM_REQUIRE("upload",
-                    sent + size == hf_least(end, sim_body_size(call)) || sim_has_shrunk_file(call));
+                    sent + size == hf_least(end, sim_body_size(call)) || sim_has_faulty_file(call));
     }
 }
 
@@ -260,6 +260,7 @@ static void take_head(sim_call *call) {
     attempt->is_refused = !attempt->is_stale && attempt->origin->proxy != 0 &&
                           !call->hop.url->endpoint.secure && hf_is_proxy_refusal(status, &head);
     if (attempt->is_stale || attempt->is_refused) {
+        call->wanted.status = 0;
         return;
     }
     call->wanted.status = status;

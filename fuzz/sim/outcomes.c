@@ -104,15 +104,17 @@ static bool is_pool_full(const sim_call *call) {
 }
 
 static void add_body_fault(const sim_call *call, sim_causes *causes) {
-    const sim_plan *const plan = &call->plan;
-    const bool shrunk = sim_has_shrunk_file(call) && call->stage >= HF_STAGE_CONNECTED;
-    if (shrunk || call->body_fault != NULL) {
-        const hf_error kind =
-            plan->production == SIM_PRODUCE_FAILURE ? HF_ERROR_IO : HF_ERROR_INVALID_REQUEST;
-        sim_add_cause(causes, (hf_failure){.kind = kind}, "cannot read the request's body: %s",
-                      shrunk ? "the file has shrunk" : call->body_fault)
-            ->is_final = true;
+    const bool fails = call->plan.production == SIM_PRODUCE_FAILURE;
+    hf_failure failure = {.kind = fails ? HF_ERROR_IO : HF_ERROR_INVALID_REQUEST,
+                          .text = call->body_fault};
+    if (sim_has_faulty_file(call) && call->stage >= HF_STAGE_CONNECTED) {
+        failure = fails ? (hf_failure){.kind = HF_ERROR_IO, .text = "the file has shrunk"}
+                        : (hf_failure){.kind = HF_ERROR_IO, .system_error = EISDIR};
+    } else if (call->body_fault == NULL) {
+        return;
     }
+    sim_add_cause(causes, failure, "cannot read the request's body: %s", sim_failure_text(&failure))
+        ->is_final = true;
 }
 
 static void find_causes(const sim_call *call, sim_causes *causes) {
@@ -185,7 +187,7 @@ static void judge_failure(sim_call *call) {
     } else if (call->stage == HF_STAGE_EXCHANGING && wanted->error == HF_ERROR_RESOURCES &&
                reply->progress.head_ns == 0) {
         // There may have been no room for the last read, which was then never parsed.
-        wanted->status = reply->status != 0 ? wanted->status : 0;
+        wanted->status = reply->status != 0 ? call->attempt.response.parser.response.status : 0;
         wanted->minor_version = 0;
         wanted->content_length = HF_NO_LENGTH;
         wanted->progress.head_ns = 0;

@@ -1,6 +1,7 @@
 // From a plan to a request and its body.
 #include "fuzz/sim/audit.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -86,8 +87,14 @@ static hf_status add_body(sim_call *call, hf_request *request) {
         return hf_request_copy_body(request, bytes);
     }
     if (plan->body == SIM_BODY_FILE) {
-        return set_file(request, bytes,
-                        plan->production == SIM_PRODUCE_FAILURE ? bytes.size / 2 : bytes.size);
+        const hf_status status = set_file(
+            request, bytes, plan->production == SIM_PRODUCE_FAILURE ? bytes.size / 2 : bytes.size);
+        if (status == HF_OK && plan->production == SIM_PRODUCE_NOTHING) { // Its reads fail
+            const int folder = open("/", O_RDONLY);
+            SIM_REQUIRE("simulation", dup2(folder, request->message->body->file) >= 0);
+            close(folder);
+        }
+        return status;
     }
     const uint64_t length = plan->body == SIM_BODY_STREAMED ? HF_NO_LENGTH : bytes.size;
     const hf_status status = plan->body == SIM_BODY_LENT
