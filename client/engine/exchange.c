@@ -54,7 +54,6 @@ void hf_exchange_begin(hf_call_state *call) {
     call->exchange = exchange;
     call->stage = HF_STAGE_EXCHANGING;
     call->stage_since = client->now;
-    call->wants_fresh = false;
     call->reply.progress.phase = HF_CALL_SENDING;
 
     const hf_limits *const limits = &client->options.limits;
@@ -237,7 +236,6 @@ static bool receive_step(hf_call_state *call) {
         return true;
     }
     if (exchange->more_held) {
-        exchange->more_held = false;
         parse(call, held->size > 0 ? held->bytes : client->read_buffer, held->size, true);
         return true;
     }
