@@ -29,12 +29,16 @@ void sim_catch_up(void) {
 
 static void end_task(void) {
     if (sim_audit.dial != NULL) {
-        sim_end_dial_task(sim_audit.dial);
+        sim_end_dial_task();
     }
     sim_catch_up();
     if (sim_audit.call != NULL) {
         sim_settle(sim_audit.call);
         SIM_REQUIRE("one-completion", sim_audit.call->stage != HF_STAGE_FINISHED);
+        const sim_attempt *const attempt = &sim_audit.call->attempt;
+        SIM_REQUIRE("turns", sim_audit.writes == 0 || sim_audit.writes == SIM_TURNS ||
+                                 sim_audit.call->stage != HF_STAGE_EXCHANGING ||
+                                 !sim_could_write(attempt));
     } else if (sim_audit.origin != NULL) {
         sim_end_origin_task(sim_audit.origin);
     } else if (sim_audit.sweeping) {
@@ -43,6 +47,7 @@ static void end_task(void) {
     sim_audit.call = NULL;
     sim_audit.origin = NULL;
     sim_audit.sweeping = false;
+    sim_audit.writes = 0;
     sim_audit.refusals = sim_memory.refusals;
 }
 

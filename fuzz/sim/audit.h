@@ -17,6 +17,7 @@ enum {
     SIM_SWEEP_MS = 250,
     SIM_MOST_CAUSES = 12,
     SIM_RIVALS = 3,
+    SIM_TURNS = 4,           // Writes by one task, before the others have theirs
     SIM_PROXY_SETTINGS = 11, // Three options, and eight variables
 };
 
@@ -76,6 +77,7 @@ typedef struct {
     hf_statistics statistics;
     hf_link calls, origins, idle, dials;
     uint64_t arrivals;
+    uint64_t most_active;
     bool signalled;        // Since the engine last took its signals
     uint64_t back_offs[2]; // The latest
     uint64_t sweep_timer;  // The engine's, as the running sweep began
@@ -86,6 +88,7 @@ typedef struct {
     sim_origin *origin;
     bool sweeping;
     size_t refusals; // Of memory, before it began
+    unsigned writes; // By it
 } sim_books;
 
 extern sim_books sim_audit;
@@ -114,9 +117,11 @@ static inline const char *sim_failure_text(const hf_failure *failure) {
     return failure->text != NULL ? failure->text : strerror(failure->system_error);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them
 #define SIM_EACH(type, item, list, member)                                                         \
     for (type *item = sim_entry((list), (list), offsetof(type, member)); (item) != NULL;           \
          (item) = sim_entry((list), &(item)->member, offsetof(type, member)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The member of `list` that follows `link`, or NULL.
 static inline void *sim_entry(const hf_link *list, const hf_link *link, size_t offset) {
@@ -143,6 +148,7 @@ void sim_expect_response(sim_response *response, unsigned request, const hf_limi
 hf_event sim_parse_more(sim_response *response, const sim_socket *socket);
 void sim_free_response(sim_response *response);
 void sim_catch_up_with_call(sim_call *call);
+bool sim_could_write(const sim_attempt *attempt);
 void sim_check_piece(const sim_call *call, size_t size);
 void sim_note_write(sim_call *call, hf_io io, size_t size);
 void sim_check_batch(const sim_call *call, uint32_t batch);
@@ -197,7 +203,7 @@ void sim_reset_pool(void);
 void sim_begin_dial(sim_origin *origin, sim_call *call, const hf_dial *state);
 void sim_start_dial_task(sim_dial *dial);
 void sim_catch_up_with_dial(sim_dial *dial);
-void sim_end_dial_task(sim_dial *dial);
+void sim_end_dial_task(void);
 void sim_abandon_dial(sim_dial *dial);
 void sim_note_connect(sim_dial *dial, const hf_address *address, uint16_t port, sim_socket *socket,
                       int error);

@@ -63,6 +63,12 @@ static hf_flow on_body(void *context, hf_span bytes) {
                 limit == 0 ||
                     (response->decoder != NULL ? call->skipped : 0) + call->received <= limit);
     SIM_REQUIRE("own-body", bytes.size > 0 && call->received <= response->body.length);
+    // Inflating is slow, so it is done a piece at a time. Each gzip member starts a piece.
+    const size_t piece = (size_t)128 * 1024;
+    SIM_REQUIRE("fixed-memory", response->decoder == NULL || bytes.size <= piece);
+    SIM_REQUIRE("fixed-memory", start > 0 || call->socket->answer.coding != SIM_CODING_ZLIB ||
+                                    response->coding != HF_CODING_DEFLATE ||
+                                    response->body.length < piece || bytes.size == piece);
     const hf_flow chosen = flow(call, SIM_ON_BODY, call->plan.body_flow);
     SIM_REQUIRE("own-body", memcmp(bytes.bytes, response->body.data + start, bytes.size) == 0);
     return chosen;
@@ -165,6 +171,8 @@ static void enter_in_books(sim_call *call) {
     sim_forget_attempt(call);
     hf_link_before(&sim_audit.calls, &call->running);
     sim_audit.statistics.calls_active++;
+    sim_audit.most_active += sim_audit.statistics.calls_active > sim_audit.most_active;
+    SIM_REQUIRE("fixed-memory", sim.client->slots.count <= sim_audit.most_active + 1);
     sim_caller.running++;
 }
 

@@ -168,8 +168,8 @@ typedef struct {
 
 typedef struct sim_call {
     uint32_t number;
-    sim_plan plan;
     hf_status status;
+    sim_plan plan;
     hf_call handle;
     uint64_t submitted_at;
     spec_bytes fields; // As the request had them
@@ -196,10 +196,10 @@ typedef struct sim_call {
     bool held, touched_public, wants_fresh;
     bool is_arriving; // It asked for a connection in this task
 
-    bool done;
     hf_reply reply; // Its numbers and message. The rest has gone
     char message[HF_MESSAGE_SIZE];
     hf_completion fetching;
+    bool done;
     bool was_not_copied; // For hf_fetch, as memory was short
 } sim_call;
 

@@ -73,7 +73,9 @@ static void end_dial(sim_dial *dial) {
     if (dial->call != NULL) {
         dial->call->attempt.dial = NULL;
     }
-    sim_audit.dial = sim_audit.dial != dial ? sim_audit.dial : NULL;
+    if (sim_audit.dial == dial) {
+        sim_audit.dial = NULL;
+    }
     sim_stop_looking(&dial->lookup);
     sim_free_response(&dial->tunnel);
     hf_unlink(&dial->link);
@@ -343,9 +345,10 @@ static void hold_against_origin(sim_origin *origin, const sim_cause *cause) {
     }
 }
 
-void sim_end_dial_task(sim_dial *dial) {
-    sim_catch_up_with_dial(dial);
-    if (sim_audit.dial == NULL) {
+void sim_end_dial_task(void) {
+    sim_catch_up_with_dial(sim_audit.dial);
+    sim_dial *const dial = sim_audit.dial;
+    if (dial == NULL) {
         return;
     }
     sim_audit.dial = NULL;

@@ -176,6 +176,11 @@ void sim_catch_up_with_call(sim_call *call) {
     }
 }
 
+bool sim_could_write(const sim_attempt *attempt) {
+    return !attempt->sent && !attempt->write_failed && !attempt->producer_paused &&
+           attempt->socket->writable;
+}
+
 // A body goes 64 KiB at a time; or after the first such piece, 1 MiB at a time from where it lies.
 void sim_check_piece(const sim_call *call, size_t size) {
     const sim_request *const request = &call->attempt.socket->request;
@@ -193,6 +198,7 @@ void sim_note_write(sim_call *call, hf_io io, size_t size) {
     sim_attempt *const attempt = &call->attempt;
     hf_progress *const progress = &call->wanted.progress;
     SIM_REQUIRE("upload", !attempt->sent && !attempt->write_failed && !attempt->noisy);
+    SIM_REQUIRE("turns", ++sim_audit.writes <= SIM_TURNS);
     attempt->moving |= io != HF_IO_AGAIN;
     attempt->write_failed = io == HF_IO_FAILED;
     attempt->body_arrived = attempt->socket->request.body.length;
@@ -443,8 +449,7 @@ void sim_check_exchange_at_rest(sim_call *call, uint64_t until) {
         SIM_REQUIRE("stall-deadline",
                     until <= sim_later(attempt->rested_at, sim_stall_timeout(call)));
     }
-    SIM_REQUIRE("lost-wake", attempt->sent || attempt->write_failed || attempt->producer_paused ||
-                                 !socket->writable);
+    SIM_REQUIRE("lost-wake", !sim_could_write(attempt));
     if (attempt->body_paused) {
         return;
     }

@@ -74,9 +74,10 @@ static bool read_addresses(const char *text, hf_addresses *list) {
         if (item.size >= 2 && item.bytes[0] == '[' && item.bytes[item.size - 1] == ']') {
             item = (hf_span){item.bytes + 1, item.size - 2};
         }
-        if (list->count == 16 || !hf_address_parse(item, &list->items[list->count++])) {
+        if (list->count == 16 || !hf_address_parse(item, &list->items[list->count])) {
             return false;
         }
+        list->count++;
         text += size + (text[size] == ',');
     } while (*text != '\0');
     return true;

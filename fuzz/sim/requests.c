@@ -91,7 +91,8 @@ static hf_status add_body(sim_call *call, hf_request *request) {
             request, bytes, plan->production == SIM_PRODUCE_FAILURE ? bytes.size / 2 : bytes.size);
         if (status == HF_OK && plan->production == SIM_PRODUCE_NOTHING) { // Its reads fail
             const int folder = open("/", O_RDONLY);
-            SIM_REQUIRE("simulation", dup2(folder, request->message->body->file) >= 0);
+            SIM_REQUIRE("simulation",
+                        folder >= 0 && dup2(folder, request->message->body->file) >= 0);
             close(folder);
         }
         return status;

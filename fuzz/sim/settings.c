@@ -210,8 +210,10 @@ static void check_text(const char *text, bool known) {
 }
 
 void sim_check_texts(unsigned value) {
+    // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): as a caller may
     check_text(hf_status_message((hf_status)value), value <= HF_BAD_PROXY);
     check_text(hf_error_name((hf_error)value), value <= HF_ERROR_RESOURCES);
     check_text(hf_call_phase_name((hf_call_phase)value), value <= HF_CALL_DONE);
     check_text(hf_unfollowed_name((hf_unfollowed)value), value <= HF_UNFOLLOWED_STOPPED);
+    // NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)
 }

@@ -18,7 +18,7 @@ typedef struct {
 } allowance;
 
 static const allowance small = {5, 40, 2000, 10000, 6};
-static const allowance large = {300, 2000, SIM_LARGEST_BODY, 3 << 20, 260};
+static const allowance large = {1100, 2000, SIM_LARGEST_BODY, 3 << 20, 260};
 
 static allowance allowed;
 static sim_choices choices;
