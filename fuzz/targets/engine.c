@@ -342,6 +342,11 @@ static void add_redirect(void) {
     plan.advice[0].changes_scheme = choice / 64 == 3;
 }
 
+// Each wait checks every call.
+static bool may_wait(void) {
+    return sim.wait_count < allowed.waits && sim.wait_count * sim_caller.count < 50000;
+}
+
 static uint32_t fit_size(uint32_t size) {
     size = size <= allowed.bytes && size <= allowed.work ? size : size % 300;
     allowed.work -= (size_t)hf_least(size, allowed.work);
@@ -370,7 +375,7 @@ static sim_plan fitted_plan(void) {
     fitted.repeats_answers = plan.repeats_answers && size < 1000 && hops <= allowed.hops;
     allowed.hops -= fitted.repeats_answers ? hops : 0;
     fitted.fetches =
-        plan.fetches && sim.wait_count < allowed.waits &&
+        plan.fetches && may_wait() &&
         sim_setting(plan.options.total_timeout_ms, sim.options.total_timeout_ms) <= 100000;
     return fitted;
 }
@@ -522,7 +527,7 @@ static void dawdle(void) {
 
 static void run_for(void) {
     const uint64_t until = sim_after(choose_duration());
-    while (!sim_caller.processing && sim.wait_count < allowed.waits) {
+    while (!sim_caller.processing && may_wait()) {
         sim_run_for((uint32_t)hf_least((until - sim.now) / HF_MILLISECOND, 1000));
         if (sim.now + HF_MILLISECOND > until) {
             return;
@@ -598,7 +603,7 @@ static void step(void) {
 
 // Calls may run out for as long as is allowed. Then a drained client must come to a full stop.
 static void finish(void) {
-    while (sim_caller.running > 0 && sim.wait_count < allowed.waits &&
+    while (sim_caller.running > 0 && may_wait() &&
            (!hf_list_is_empty(&sim.world.tasks->ready) || sim_next_event() != HF_NEVER)) {
         sim_process(-1);
     }
