@@ -405,7 +405,8 @@ static void submit(void) {
 }
 
 static void submit_many(void) {
-    for (size_t count = (size_t)hf_least(choose_number(), allowed.calls); count > 0; count--) {
+    const uint32_t number = choose_number();
+    for (uint32_t count = number <= allowed.calls ? number : number % 8; count > 0; count--) {
         submit();
     }
 }
