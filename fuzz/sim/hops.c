@@ -95,7 +95,7 @@ static hf_unfollowed read_location(const sim_call *call, const hf_section *head,
     const sim_heap saved = sim_suspend_refusals();
     const hf_status status = hf_url_parse(location, call->hop.url, url);
     sim_restore_refusals(saved);
-    return status == HF_OK && *url != NULL ? HF_UNFOLLOWED_NONE : HF_UNFOLLOWED_BAD_LOCATION;
+    return status == HF_OK ? HF_UNFOLLOWED_NONE : HF_UNFOLLOWED_BAD_LOCATION;
 }
 
 static hf_unfollowed plan_hop(sim_call *call, const hf_section *head) {
@@ -108,7 +108,7 @@ static hf_unfollowed plan_hop(sim_call *call, const hf_section *head) {
         return HF_UNFOLLOWED_LIMIT;
     }
     const hf_unfollowed fault = read_location(call, head, &next->url);
-    if (fault != HF_UNFOLLOWED_NONE) {
+    if (next->url == NULL) {
         return fault;
     }
     next->left_origin |= !sim_same_origin(&hop->url->endpoint, &next->url->endpoint);

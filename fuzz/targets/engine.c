@@ -1,5 +1,5 @@
 // Drives the client's engine on the simulated world. The input is a list of steps: some change a
-// setting, for the calls and sockets made after it, and the rest act. The checks are in fuzz/sim/.
+// setting, for the calls and sockets made after it, and the rest act. fuzz/sim/audit.h checks.
 //
 // So that most runs are quick, whatever the corpus holds, only one input in 256 may be large. Its
 // hash says which, so a mutation of a large input is most often a small one.
