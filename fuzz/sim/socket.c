@@ -9,6 +9,23 @@ enum {
     COMPARED_BYTES = 256,
 };
 
+// Sockets of earlier runs, kept for their buffers: under ASan, allocating is most of a run's cost.
+static sim_socket *spares[16];
+static size_t spare_count;
+
+void sim_free_socket(sim_socket *socket) {
+    spec_bytes_free(&socket->refused);
+    spec_bytes_free(&socket->switched);
+    if (spare_count < SIM_COUNT(spares)) {
+        spares[spare_count++] = socket;
+        return;
+    }
+    sim_free_request(&socket->request);
+    spec_bytes_free(&socket->content);
+    spec_bytes_free(&socket->output);
+    free(socket);
+}
+
 static sim_socket *live(hf_socket *handle) {
     sim_socket *const socket = (sim_socket *)handle;
     SIM_REQUIRE("use-after-close", socket->closed_at == 0);
@@ -74,20 +91,22 @@ static hf_socket *open_socket(hf_world *world, const hf_address *address, uint16
                               int *error) {
     (void)world;
     CONTRACT((address->size == 4 || address->size == 16) && port != 0);
-    if (sim.hooks.on_dial != NULL) {
-        sim.hooks.on_dial(address, port);
-    }
     const sim_peer_script peer = sim.peers[address->bytes[address->size - 1] % SIM_PEERS];
     if (sim.open_count >= sim.descriptors || (peer.connect_error != 0 && peer.connect_ms == 0)) {
         *error = sim.open_count >= sim.descriptors ? EMFILE : (int)peer.connect_error;
         return NULL;
     }
-    sim_socket *const socket = malloc(sizeof *socket);
+    sim_socket *const socket = spare_count > 0 ? spares[--spare_count] : calloc(1, sizeof *socket);
     SIM_REQUIRE("simulation", socket != NULL);
+    sim_clear_request(&socket->request);
     *socket = (sim_socket){.number = sim.socket_count,
+                           .request = socket->request,
+                           .content = sim_emptied(socket->content),
+                           .output = sim_emptied(socket->output),
                            .address = *address,
                            .port = port,
                            .peer = peer,
+                           .is_proxy = port == SIM_PROXY_PORT || port == SIM_OTHER_PROXY_PORT,
                            .opened_at = sim.now,
                            .ready_at = sim_after(peer.connect_ms),
                            .piece_at = HF_NEVER,
@@ -114,7 +133,7 @@ static hf_io check_connected(hf_socket *handle) {
 
 static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
     sim_socket *const socket = live(handle);
-    if (!socket->securing && sim_is_proxy_port(socket->port)) {
+    if (!socket->securing && socket->is_proxy) {
         sim_server_enter_tunnel(socket);
     }
     CONTRACT(socket->connected && !socket->secured && socket->request_count == 0);
@@ -124,6 +143,7 @@ static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
         socket->securing_at = sim.now;
         socket->ready = false;
         socket->ready_at = sim_after(socket->peer.handshake_ms);
+        handle->offered_session = security->may_resume && socket->peer.session != SIM_SESSION_NONE;
         socket->identity = security->identity;
         socket->insecure = security->insecure;
         snprintf(socket->server_name, sizeof socket->server_name, "%s", security->endpoint->host);
@@ -131,6 +151,10 @@ static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
     if (!socket->ready) {
         return HF_IO_AGAIN;
     }
+    if (handle->offered_session && socket->peer.session == SIM_SESSION_REFUSED) {
+        return fail(socket, HF_ERROR_TLS, 0);
+    }
+    handle->resumed = handle->offered_session;
     socket->secured = socket->peer.handshake_error == HF_ERROR_NONE;
     return socket->secured ? HF_IO_DONE : fail(socket, (hf_error)socket->peer.handshake_error, 0);
 }
@@ -143,20 +167,16 @@ static hf_io read_socket(hf_socket *handle, char *bytes, size_t capacity, size_t
     if (!socket->readable) {
         return HF_IO_AGAIN;
     }
-    const bool sound = socket->answer.lost == 0 && socket->answer.framing != SIM_FRAMING_MALFORMED;
+    if (socket->taken == socket->arrived && socket->ended == SIM_BAD_RECORD) {
+        return fail(socket, HF_ERROR_TLS, 0);
+    }
     if (socket->taken == socket->arrived) {
-        const bool clean = socket->ended == SIM_CLOSE;
-        socket->delivered |= sound && clean && socket->answering;
-        socket->spoiled = true;
-        return clean ? HF_IO_END : fail(socket, HF_ERROR_IO, ECONNRESET);
+        return socket->ended == SIM_CLOSE ? HF_IO_END : fail(socket, HF_ERROR_IO, ECONNRESET);
     }
     *size = (size_t)hf_least(capacity, socket->arrived - socket->taken);
     memcpy(bytes, socket->output.data + socket->taken, *size);
     socket->taken += *size;
-    socket->held_since = 0;
     socket->readable = socket->taken < socket->arrived || socket->ended != SIM_STAY;
-    socket->delivered |=
-        sound && socket->taken >= socket->answer_size && !sim_answer_is_until_close(socket);
     return HF_IO_DONE;
 }
 
@@ -171,7 +191,6 @@ static hf_io write_socket(hf_socket *handle, hf_span bytes, size_t *size) {
         sim_server_expect(socket);
     }
     if (socket->ended != SIM_STAY) {
-        sim.failed_writes++;
         return fail(socket, HF_ERROR_IO, EPIPE);
     }
     if (!socket->writable) {
@@ -200,9 +219,9 @@ static bool is_quiet(hf_socket *handle, bool probe) {
     CONTRACT(socket->batch == 0);
     notice_input(socket);
     if (probe) {
+        socket->probed_at = sim.now;
         sim_socket_catch_up(socket);
     }
-    socket->spoiled |= socket->readable;
     return !socket->readable;
 }
 
