@@ -322,7 +322,11 @@ static fuzz_breach step(driver *run) {
     if (breach != NULL) {
         return breach;
     }
+    const bool joined = run->plan->in_place && run->call.event == HF_EVENT_BODY;
     run->call.event = call_parser(run, at_eof);
+    if (joined && run->call.event == HF_EVENT_BODY) {
+        return "in-place: data that had arrived was left out of the span";
+    }
     if ((breach = fuzz_check_call(&run->parser, &run->call)) != NULL) {
         return breach;
     }
