@@ -34,13 +34,15 @@ plant() {
 
 # compile FLAG...: each source that the mutant's file may be part of.
 compile() {
-    case $file in *.c) set -- "$@" "$file" ;; *) set -- "$@" "${file%/*}"/*.c ;; esac
-    # shellcheck disable=SC2086 # The flags are split on purpose.
-    $CLANG $LANGUAGE -w "$@"
+    case $file in *.c) sources=$file ;; *) sources=$(echo "${file%/*}"/*.c) ;; esac
+    for source in $sources; do
+        # shellcheck disable=SC2086 # The flags are split on purpose.
+        $CLANG $LANGUAGE -w "$@" "$source" || return 1
+    done
 }
 
 # in_each_build COMMAND...: with the flags of each build that is fuzzed.
 in_each_build() {
-    "$@" -O2
+    "$@" -O2 || return 1
     case $file in parser/*) "$@" -Os && "$@" -O2 -m32 -ffreestanding ;; esac
 }
