@@ -383,6 +383,9 @@ static sim_plan fitted_plan(void) {
 static void answer_tunnels(void) {
     fit_answer(&plan.answer);
     sim.tunnel = plan.answer;
+    // Every dial gets this answer, and the engine reads no more of it than a head's limit.
+    sim.tunnel.body_size %= 1 << 15;
+    sim.tunnel.padding %= 1 << 17;
     plan.answer = (sim_answer){0};
 }
 
