@@ -45,6 +45,23 @@ static bool change_line_ending(mutator_draft *draft) {
            draft_replace(draft, line->end - 2, line->end);
 }
 
+// From some part on, a delimiter is always its neighbour. Code with one wrong constant may check it
+// in several places, and then takes only a stream that is wrong in all of them.
+static bool misspell_delimiter(mutator_draft *draft) {
+    static const uint8_t delimiters[] = {'\r', '\n', '\r', '\n', ':', ';', '=', '"', ' '};
+    const mutator_part *const part = draft_pick(draft, PARTS_SYNTAX);
+    const uint8_t delimiter = PEN_PICK(&draft->pen, delimiters);
+    const uint8_t neighbour = (uint8_t)(pen_one_in(&draft->pen, 2) ? delimiter + 1 : delimiter - 1);
+    bool changed = false;
+    for (size_t offset = part != NULL ? part->start : draft->size; offset < draft->size; offset++) {
+        if (draft->stream[offset] == delimiter) {
+            draft->stream[offset] = neighbour;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 // Drops the start of a part, its end, or all of it.
 static bool shorten_part(mutator_draft *draft) {
     const mutator_part *const part = draft_pick(draft, PARTS_ALL);
@@ -205,10 +222,10 @@ static bool add_framing_field(mutator_draft *draft) {
 bool mutator_damage(mutator_draft *draft) {
     // Repeats are weights.
     static mutator_change *const damages[] = {
-        change_byte,       change_byte,        change_byte,       change_byte,
-        change_byte,       change_line_ending, shorten_part,      copy_part,
-        copy_field_nearly, end_early,          change_chunk_size, change_chunk_size,
-        change_status,     add_framing_field,  add_framing_field, add_framing_field,
+        change_byte,        change_byte,        change_byte,   change_byte,       change_byte,
+        change_line_ending, shorten_part,       copy_part,     copy_field_nearly, end_early,
+        change_chunk_size,  change_chunk_size,  change_status, add_framing_field, add_framing_field,
+        add_framing_field,  misspell_delimiter,
     };
     return PEN_PICK(&draft->pen, damages)(draft);
 }
