@@ -103,7 +103,10 @@ static bool is_unsafe(char32_t character) {
 static void check_quoting(hf_span text) {
     check_message message = {""};
     message_quote(&message, text);
-    texts_put_string("\"");
+    // Nothing before the last @ is shown, as it may be a password.
+    const char *const at = text.size > 0 ? memrchr(text.bytes, '@', text.size) : NULL;
+    texts_put_string(at != NULL ? "\"***@" : "\"");
+    text = at != NULL ? (hf_span){at + 1, (size_t)(text.bytes + text.size - at) - 1} : text;
     for (size_t count = 0; count < 40 && text.size > 0; count++) {
         char32_t character = 0;
         size_t size = read_character(text, &character);
