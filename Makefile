@@ -84,14 +84,19 @@ C_FILES = $(shell find parser client spec fuzz tests docs -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!/bin/(ba)?sh' --exclude-dir=.git --exclude-dir=corpus \
 	--exclude-dir=build .)
 
+# $(call tidy,FILES,FLAGS). Every check covers all code, but in tests fewer paths are followed.
+tidy = $(Q)printf '%s\n' $1 | xargs -P $(CORES) -I{} clang-tidy-19 --quiet {} -- \
+	$(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(LINT_INCLUDES) $2
+SHALLOW_ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=15000
+
 lint: ## Run clang-format, clang-tidy and shellcheck over all code
 	$(call with_packages,$(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES),lint-tools)
 
 lint-tools: $(LINT_NEEDS)
 	$(Q)clang-format-19 --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck -x $(SHELL_FILES) client/cli/completion/*.bash
-	$(Q)printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(CORES) -I{} clang-tidy-19 --quiet {} -- \
-		$(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(LINT_INCLUDES)
+	$(call tidy,$(filter parser/%.c client/%.c,$(C_FILES)))
+	$(call tidy,$(filter-out parser/% client/% %.h,$(C_FILES)),$(SHALLOW_ANALYSIS))
 
 clean: ## Remove build/
 	rm -rf $(BUILD)

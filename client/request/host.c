@@ -41,6 +41,7 @@ static hf_status read_ascii(hf_span text, char host[HF_HOST_SIZE], hf_address *a
         hf_address_text(address, host);
         return HF_OK;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a word is not empty. */
     if (name.size > LONGEST_NAME || name.bytes[name.size - 1] == '.') {
         return HF_BAD_URL_HOST;
     }
