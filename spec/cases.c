@@ -63,6 +63,7 @@ spec_input spec_case_input(const spec_case *test_case) {
         .limits = test_case->limits,
         .requests = test_case->requests,
         .request_count = test_case->request_count,
+        .direction = test_case->direction,
     };
 }
 

@@ -17,12 +17,14 @@ typedef struct {
     size_t line;
 
     spec_bytes wire;
+    spec_direction direction;
     spec_limits limits;
     spec_request requests[SPEC_MAX_REQUESTS];
     size_t request_count; // at least 1
 
     // The expectation is for the answer to request number `response`, counted from 0: the first
-    // message after that many final responses that is not a complete interim one.
+    // message after that many final responses that is not a complete interim one. In a stream of
+    // requests it is for that request.
     size_t response;
     unsigned stated;           // the spec_aspect bits that the case gives
     spec_message expected;     // its rule is NULL: see the next member

@@ -6,15 +6,18 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // What only an accepted head has.
-static const unsigned head_aspects = SPEC_ASPECT_REASON | SPEC_ASPECT_FIELDS | SPEC_ASPECT_FRAMING |
-                                     SPEC_ASPECT_CONTENT_LENGTH | SPEC_ASPECT_BODY |
-                                     SPEC_ASPECT_KEEP_ALIVE;
+static const unsigned head_aspects =
+    SPEC_ASPECT_REASON | SPEC_ASPECT_FIELDS | SPEC_ASPECT_FRAMING | SPEC_ASPECT_CONTENT_LENGTH |
+    SPEC_ASPECT_BODY | SPEC_ASPECT_KEEP_ALIVE | SPEC_ASPECT_METHOD | SPEC_ASPECT_TARGET |
+    SPEC_ASPECT_FORM | SPEC_ASPECT_PATH | SPEC_ASPECT_HOST | SPEC_ASPECT_PORT | SPEC_ASPECT_ASKED |
+    SPEC_ASPECT_EXPECTS_CONTINUE;
 
 // The case being read.
 typedef struct {
     case_scanner *scanner;
     spec_case *item;
     spec_message *expected;
+    spec_request *latest_request; // given by `request` or `asked`
     bool has_wire;
     bool has_mark;
     uint64_t mark;
@@ -79,28 +82,41 @@ static bool read_wire(draft *current) {
     return true;
 }
 
-static bool read_request(draft *current) {
-    static const char *const names[] = {
-        [SPEC_METHOD_PLAIN] = "GET",
-        [SPEC_METHOD_HEAD] = "HEAD",
-        [SPEC_METHOD_CONNECT] = "CONNECT",
-    };
-    size_t method = 0;
-    if (current->item->request_count == SPEC_MAX_REQUESTS) {
-        return scanner_fail(current->scanner, "too many requests", NULL);
+static bool read_request_wire(draft *current) {
+    current->item->direction = SPEC_REQUESTS;
+    return read_wire(current);
+}
+
+static bool read_what_is_asked(draft *current, spec_request *request) {
+    const char *names[SPEC_METHOD_CONNECT + 1];
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        names[index] = spec_method_name((spec_method)index);
     }
-    if (!read_choice(current, names, COUNT_OF(names), &method)) {
+    size_t choice = 0;
+    if (!read_choice(current, names, COUNT_OF(names), &choice)) {
         return false;
     }
-    current->item->requests[current->item->request_count++].method = (spec_method)method;
+    request->method = (spec_method)choice;
+    current->latest_request = request;
     return true;
 }
 
+static bool read_request(draft *current) {
+    if (current->item->request_count == SPEC_MAX_REQUESTS) {
+        return scanner_fail(current->scanner, "too many requests", NULL);
+    }
+    return read_what_is_asked(current, &current->item->requests[current->item->request_count++]);
+}
+
+static bool read_asked(draft *current) {
+    return read_what_is_asked(current, &current->expected->asked);
+}
+
 static bool read_upgrade(draft *current) {
-    if (current->item->request_count == 0) {
+    if (current->latest_request == NULL) {
         return scanner_fail(current->scanner, "upgrade must follow a request", NULL);
     }
-    current->item->requests[current->item->request_count - 1].upgrade = true;
+    current->latest_request->upgrade = true;
     return true;
 }
 
@@ -160,18 +176,36 @@ static bool read_framing(draft *current) {
     return true;
 }
 
-static bool read_status(draft *current) {
+static bool read_form(draft *current) {
+    const char *names[SPEC_FORM_ASTERISK + 1];
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        names[index] = spec_form_name((spec_form)index);
+    }
+    size_t choice = 0;
+    if (!read_choice(current, names, COUNT_OF(names), &choice)) {
+        return false;
+    }
+    current->expected->form = (spec_form)choice;
+    return true;
+}
+
+static bool read_up_to(draft *current, unsigned most, unsigned *value) {
     uint64_t number = 0;
-    const bool valid = scanner_number(current->scanner, 0, 999, &number);
-    current->expected->status = (unsigned)number;
+    const bool valid = scanner_number(current->scanner, 0, most, &number);
+    *value = (unsigned)number;
     return valid;
 }
 
+static bool read_status(draft *current) {
+    return read_up_to(current, 999, &current->expected->status);
+}
+
+static bool read_answer(draft *current) {
+    return read_up_to(current, 999, &current->expected->answer);
+}
+
 static bool read_minor_version(draft *current) {
-    uint64_t number = 0;
-    const bool valid = scanner_number(current->scanner, 0, 1, &number);
-    current->expected->minor_version = (unsigned)number;
-    return valid;
+    return read_up_to(current, 1, &current->expected->minor_version);
 }
 
 static bool read_content_length(draft *current) {
@@ -203,6 +237,26 @@ static bool read_reason(draft *current) {
     return read_strings(current, &current->expected->reason);
 }
 
+static bool read_method(draft *current) {
+    return read_strings(current, &current->expected->method);
+}
+
+static bool read_target(draft *current) {
+    return read_strings(current, &current->expected->target);
+}
+
+static bool read_path(draft *current) {
+    return read_strings(current, &current->expected->path);
+}
+
+static bool read_host(draft *current) {
+    return read_strings(current, &current->expected->host);
+}
+
+static bool read_port(draft *current) {
+    return read_strings(current, &current->expected->port);
+}
+
 static bool read_body(draft *current) {
     return read_strings(current, &current->expected->body);
 }
@@ -217,6 +271,10 @@ static bool read_trailer(draft *current) {
 
 static bool read_keep_alive(draft *current) {
     return read_flag(current, &current->expected->keep_alive);
+}
+
+static bool read_expects_continue(draft *current) {
+    return read_flag(current, &current->expected->expects_continue);
 }
 
 static bool read_no_response(draft *current) {
@@ -250,6 +308,18 @@ static const struct {
     {"body", read_body, SPEC_ASPECT_BODY, false},
     {"trailer", read_trailer, SPEC_ASPECT_TRAILERS, true},
     {"no-response", read_no_response, SPEC_ASPECT_NO_RESPONSE, false},
+    {"request-wire", read_request_wire, SPEC_SAME, true},
+    {"after", read_response, SPEC_SAME, false},
+    {"no-request", read_no_response, SPEC_ASPECT_NO_RESPONSE, false},
+    {"method", read_method, SPEC_ASPECT_METHOD, false},
+    {"target", read_target, SPEC_ASPECT_TARGET, false},
+    {"form", read_form, SPEC_ASPECT_FORM, false},
+    {"path", read_path, SPEC_ASPECT_PATH, false},
+    {"host", read_host, SPEC_ASPECT_HOST, false},
+    {"port", read_port, SPEC_ASPECT_PORT, false},
+    {"asked", read_asked, SPEC_ASPECT_ASKED, false},
+    {"expects-continue", read_expects_continue, SPEC_ASPECT_EXPECTS_CONTINUE, false},
+    {"answer", read_answer, SPEC_ASPECT_ANSWER, false},
 };
 
 static bool read_keyword(draft *current, const char *word, bool seen[COUNT_OF(keywords)]) {
@@ -291,8 +361,16 @@ static const char *case_problem(draft *current) {
     if (!current->has_wire || !states(current, SPEC_ASPECT_VERDICT)) {
         return "no wire or no expect in case";
     }
-    if (states(current, SPEC_ASPECT_VERSION) && expected->status == 0) {
-        return "minor-version needs a status in case";
+    const bool of_requests = current->item->direction == SPEC_REQUESTS;
+    if (of_requests && current->item->request_count > 0) {
+        return "request means nothing beside request-wire in case";
+    }
+    if (states(current, SPEC_ASPECT_VERSION) && expected->status == 0 &&
+        !(of_requests && expected->verdict == SPEC_OK)) {
+        return "minor-version needs a status or an accepted request in case";
+    }
+    if (expected->verdict != SPEC_REFUSED && states(current, SPEC_ASPECT_ANSWER)) {
+        return "answer needs expect refused in case";
     }
     if (expected->verdict != SPEC_REFUSED &&
         states(current, SPEC_ASPECT_RULE | SPEC_ASPECT_OFFSET)) {

@@ -5,15 +5,9 @@
 #include "spec/transcript.h"
 
 typedef enum {
-    SPEC_METHOD_PLAIN, // any method but the two below
-    SPEC_METHOD_HEAD,
-    SPEC_METHOD_CONNECT,
-} spec_method;
-
-typedef struct {
-    spec_method method;
-    bool upgrade; // the request asked for one
-} spec_request;
+    SPEC_RESPONSES,
+    SPEC_REQUESTS,
+} spec_direction;
 
 // Each is taken as it stands: zero does not select a default.
 typedef struct {
@@ -35,15 +29,17 @@ typedef struct {
     // One for each final response in turn, cycled. With none, every request is plain.
     const spec_request *requests;
     size_t request_count;
+    spec_direction direction; // a stream of requests ignores the two members above
 } spec_input;
 
 // The request that final response number `index`, counted from 0, answers.
 spec_request spec_input_request(const spec_input *input, size_t index);
 
-// Clears `transcript` and fills it. Responses are read one after another, whatever their
-// keep-alive, until EOF, a refusal or a switch. EOF exactly after a complete final response adds no
-// message. Empty input, or EOF after an interim response, adds an incomplete one. Only empty input
-// sets `no_response`.
+// Clears `transcript` and fills it. Messages are read one after another until EOF, a refusal or a
+// switch. A byte after one that forbade reuse starts a refused message. EOF exactly after a request
+// or a final response adds no message. Empty input, or EOF after an interim response, adds an
+// incomplete one. Only empty input sets `no_response`. The CRLF that may come before a request,
+// once it is whole, counts as no input here.
 void spec_model_run(const spec_input *input, spec_transcript *transcript);
 
 #endif

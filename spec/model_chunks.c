@@ -21,10 +21,6 @@ typedef enum {
     INVALID,
 } line_state;
 
-static bool is_hex_digit(uint8_t byte) {
-    return model_is_digit(byte) || (model_lower(byte) >= 'a' && model_lower(byte) <= 'f');
-}
-
 static uint64_t hex_value(uint8_t digit) {
     return (uint64_t)(model_is_digit(digit) ? digit - '0' : model_lower(digit) - 'a' + 10);
 }
@@ -64,9 +60,9 @@ static line_state in_quotes(uint8_t byte) {
 static line_state next_state(line_state state, uint8_t byte) {
     switch (state) {
     case BEFORE_SIZE:
-        return is_hex_digit(byte) ? IN_SIZE : INVALID;
+        return model_is_hex_digit(byte) ? IN_SIZE : INVALID;
     case IN_SIZE:
-        return is_hex_digit(byte) ? IN_SIZE : after_word(byte, AFTER_SIZE);
+        return model_is_hex_digit(byte) ? IN_SIZE : after_word(byte, AFTER_SIZE);
     case AFTER_SIZE:
         return after_word(byte, AFTER_SIZE);
     case BEFORE_NAME:
@@ -153,6 +149,9 @@ static bool read_trailers(model_reader *reader) {
         if (model_text_is(field.name, "content-length") ||
             model_text_is(field.name, "transfer-encoding")) {
             return model_refuse_at(reader, "trailer-framing-field", field.offset);
+        }
+        if (model_reads_requests(reader) && model_text_is(field.name, "host")) {
+            return model_refuse_at(reader, "trailer-host", field.offset);
         }
     }
     return true;

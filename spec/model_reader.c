@@ -1,5 +1,13 @@
 #include "spec/model_internal.h"
 
+bool model_reads_requests(const model_reader *reader) {
+    return reader->input->direction == SPEC_REQUESTS;
+}
+
+model_text model_text_since(const model_reader *reader, size_t start) {
+    return (model_text){reader->input->bytes + start, reader->position - start};
+}
+
 bool model_refuse_at(model_reader *reader, const char *rule, uint64_t offset) {
     reader->message->verdict = SPEC_REFUSED;
     reader->message->rule = rule;

@@ -35,6 +35,11 @@ static void free_fields(spec_fields *fields) {
 void spec_message_free(spec_message *message) {
     spec_bytes_free(&message->reason);
     spec_bytes_free(&message->body);
+    spec_bytes_free(&message->method);
+    spec_bytes_free(&message->target);
+    spec_bytes_free(&message->path);
+    spec_bytes_free(&message->host);
+    spec_bytes_free(&message->port);
     free_fields(&message->fields);
     free_fields(&message->trailers);
     *message = (spec_message){0};
@@ -49,6 +54,11 @@ void spec_transcript_free(spec_transcript *transcript) {
     *transcript = (spec_transcript){0};
 }
 
+static spec_bytes emptied(spec_bytes bytes) {
+    bytes.length = 0;
+    return bytes;
+}
+
 spec_message *spec_transcript_add(spec_transcript *transcript, uint64_t start) {
     transcript->messages = spec_grow(transcript->messages, &transcript->capacity,
                                      transcript->count + 1, sizeof *transcript->messages);
@@ -57,8 +67,13 @@ spec_message *spec_transcript_add(spec_transcript *transcript, uint64_t start) {
     *message = (spec_message){
         .verdict = SPEC_INCOMPLETE,
         .start = start,
-        .reason = {.data = old.reason.data, .capacity = old.reason.capacity},
-        .body = {.data = old.body.data, .capacity = old.body.capacity},
+        .reason = emptied(old.reason),
+        .body = emptied(old.body),
+        .method = emptied(old.method),
+        .target = emptied(old.target),
+        .path = emptied(old.path),
+        .host = emptied(old.host),
+        .port = emptied(old.port),
         .fields = {.items = old.fields.items, .capacity = old.fields.capacity},
         .trailers = {.items = old.trailers.items, .capacity = old.trailers.capacity},
     };
@@ -103,6 +118,25 @@ const char *spec_framing_name(spec_framing framing) {
     return names[framing];
 }
 
+const char *spec_form_name(spec_form form) {
+    static const char *const names[] = {
+        [SPEC_FORM_ORIGIN] = "origin",
+        [SPEC_FORM_ABSOLUTE] = "absolute",
+        [SPEC_FORM_AUTHORITY] = "authority",
+        [SPEC_FORM_ASTERISK] = "asterisk",
+    };
+    return names[form];
+}
+
+const char *spec_method_name(spec_method method) {
+    static const char *const names[] = {
+        [SPEC_METHOD_PLAIN] = "GET",
+        [SPEC_METHOD_HEAD] = "HEAD",
+        [SPEC_METHOD_CONNECT] = "CONNECT",
+    };
+    return names[method];
+}
+
 const char *spec_aspect_name(spec_aspect aspect) {
     switch (aspect) {
     case SPEC_SAME:
@@ -141,6 +175,24 @@ const char *spec_aspect_name(spec_aspect aspect) {
         return "message-count";
     case SPEC_ASPECT_NO_RESPONSE:
         return "no-response";
+    case SPEC_ASPECT_METHOD:
+        return "method";
+    case SPEC_ASPECT_TARGET:
+        return "target";
+    case SPEC_ASPECT_FORM:
+        return "form";
+    case SPEC_ASPECT_PATH:
+        return "path";
+    case SPEC_ASPECT_HOST:
+        return "host";
+    case SPEC_ASPECT_PORT:
+        return "port";
+    case SPEC_ASPECT_ASKED:
+        return "asked";
+    case SPEC_ASPECT_EXPECTS_CONTINUE:
+        return "expects-continue";
+    case SPEC_ASPECT_ANSWER:
+        return "answer";
     }
     return "several";
 }
@@ -171,13 +223,31 @@ static unsigned unless(bool same, spec_aspect aspect) {
     return same ? 0 : (unsigned)aspect;
 }
 
+static unsigned request_differences(const spec_message *left, const spec_message *right) {
+    const bool asked_alike =
+        left->asked.method == right->asked.method && left->asked.upgrade == right->asked.upgrade;
+    return unless(spec_bytes_equal(&left->method, &right->method), SPEC_ASPECT_METHOD) |
+           unless(spec_bytes_equal(&left->target, &right->target), SPEC_ASPECT_TARGET) |
+           unless(spec_bytes_equal(&left->path, &right->path), SPEC_ASPECT_PATH) |
+           unless(spec_bytes_equal(&left->host, &right->host), SPEC_ASPECT_HOST) |
+           unless(spec_bytes_equal(&left->port, &right->port), SPEC_ASPECT_PORT) |
+
+           unless(left->form == right->form, SPEC_ASPECT_FORM) |
+           unless(asked_alike, SPEC_ASPECT_ASKED) |
+           unless(left->expects_continue == right->expects_continue, SPEC_ASPECT_EXPECTS_CONTINUE);
+}
+
+static bool has_version(const spec_message *message) {
+    return message->status != 0 || spec_message_has_head(message);
+}
+
 unsigned spec_message_differences(const spec_message *left, const spec_message *right) {
     unsigned found = unless(left->start == right->start, SPEC_ASPECT_START);
     found |= unless(left->verdict == right->verdict, SPEC_ASPECT_VERDICT);
     found |= unless(left->status == right->status, SPEC_ASPECT_STATUS);
     found |= unless(spec_message_has_head(left) == spec_message_has_head(right),
                     SPEC_ASPECT_HEAD_ACCEPTED);
-    if (left->status != 0 && right->status != 0) {
+    if (has_version(left) && has_version(right)) {
         found |= unless(left->minor_version == right->minor_version, SPEC_ASPECT_VERSION);
     }
     if (spec_message_has_head(left) && spec_message_has_head(right)) {
@@ -187,6 +257,7 @@ unsigned spec_message_differences(const spec_message *left, const spec_message *
         found |= unless(lengths_equal(left, right), SPEC_ASPECT_CONTENT_LENGTH);
         found |= unless(spec_bytes_equal(&left->body, &right->body), SPEC_ASPECT_BODY);
         found |= unless(left->keep_alive == right->keep_alive, SPEC_ASPECT_KEEP_ALIVE);
+        found |= request_differences(left, right);
     }
     if (left->verdict == SPEC_OK && right->verdict == SPEC_OK) {
         found |= unless(fields_equal(&left->trailers, &right->trailers), SPEC_ASPECT_TRAILERS);
@@ -195,6 +266,7 @@ unsigned spec_message_differences(const spec_message *left, const spec_message *
     if (left->verdict == SPEC_REFUSED && right->verdict == SPEC_REFUSED) {
         found |= unless(strcmp(rule_of(left), rule_of(right)) == 0, SPEC_ASPECT_RULE);
         found |= unless(left->offset == right->offset, SPEC_ASPECT_OFFSET);
+        found |= unless(left->answer == right->answer, SPEC_ASPECT_ANSWER);
     }
     return found;
 }
@@ -228,9 +300,29 @@ static void print_fields(FILE *stream, const char *label, const spec_fields *fie
     }
 }
 
+static void print_labelled(FILE *stream, const char *label, const spec_bytes *bytes) {
+    fputs(label, stream);
+    spec_bytes_print(stream, bytes);
+}
+
+static void print_request(FILE *stream, const spec_message *message) {
+    print_labelled(stream, "  method ", &message->method);
+    print_labelled(stream, ", target ", &message->target);
+    fprintf(stream, ", HTTP/1.%u\n  form %s", message->minor_version,
+            spec_form_name(message->form));
+    print_labelled(stream, ", path ", &message->path);
+    print_labelled(stream, ", host ", &message->host);
+    print_labelled(stream, ", port ", &message->port);
+    fprintf(stream, "\n  asked %s%s, expects-continue %s", spec_method_name(message->asked.method),
+            message->asked.upgrade ? " upgrade" : "", message->expects_continue ? "yes" : "no");
+}
+
 static void print_head_and_body(FILE *stream, const spec_message *message) {
-    fputs("  reason ", stream);
-    spec_bytes_print(stream, &message->reason);
+    if (message->method.length > 0) {
+        print_request(stream, message);
+    } else {
+        print_labelled(stream, "  reason ", &message->reason);
+    }
     fputc('\n', stream);
     print_fields(stream, "field", &message->fields);
     fprintf(stream, "  framing %s, keep-alive %s", spec_framing_name(message->framing),
@@ -238,8 +330,7 @@ static void print_head_and_body(FILE *stream, const spec_message *message) {
     if (message->has_content_length) {
         fprintf(stream, ", content-length %" PRIu64, message->content_length);
     }
-    fputs("\n  body ", stream);
-    spec_bytes_print(stream, &message->body);
+    print_labelled(stream, "\n  body ", &message->body);
     fputc('\n', stream);
 }
 
@@ -248,6 +339,9 @@ static void print_message(FILE *stream, size_t index, const spec_message *messag
             spec_verdict_name(message->verdict));
     if (message->verdict == SPEC_REFUSED) {
         fprintf(stream, " by %s at %" PRIu64, rule_of(message), message->offset);
+        if (message->answer != 0) {
+            fprintf(stream, ", answer %u", message->answer);
+        }
     }
     fputc('\n', stream);
     if (message->status != 0) {
@@ -267,6 +361,6 @@ void spec_transcript_print(FILE *stream, const spec_transcript *transcript) {
         print_message(stream, index, &transcript->messages[index]);
     }
     if (transcript->no_response) {
-        fputs("no byte of the awaited response\n", stream);
+        fputs("no byte of the awaited message\n", stream);
     }
 }

@@ -15,12 +15,30 @@ typedef enum {
 } spec_verdict;
 
 typedef enum {
-    SPEC_FRAMING_NONE, // interim, 204, 304, or a response to HEAD
+    SPEC_FRAMING_NONE, // interim, 204, 304, a response to HEAD, or a request with no body
     SPEC_FRAMING_LENGTH,
     SPEC_FRAMING_CHUNKED,
     SPEC_FRAMING_CLOSE,
     SPEC_FRAMING_SWITCHED, // 101, or 2xx to CONNECT
 } spec_framing;
+
+typedef enum {
+    SPEC_FORM_ORIGIN,
+    SPEC_FORM_ABSOLUTE,
+    SPEC_FORM_AUTHORITY,
+    SPEC_FORM_ASTERISK,
+} spec_form;
+
+typedef enum {
+    SPEC_METHOD_PLAIN, // any method but the two below
+    SPEC_METHOD_HEAD,
+    SPEC_METHOD_CONNECT,
+} spec_method;
+
+typedef struct {
+    spec_method method;
+    bool upgrade; // the request asked for one
+} spec_request;
 
 typedef struct {
     spec_bytes name;
@@ -37,10 +55,10 @@ typedef struct {
 // printed, so whoever fills a message need not undo partial work.
 typedef struct {
     spec_verdict verdict;
-    uint64_t start;  // stream offset of the status line
-    unsigned status; // 0 until read
+    uint64_t start;  // stream offset of the start line, past any whole CRLF before a request
+    unsigned status; // 0 until read, and in a request
 
-    // Once the status is read.
+    // Once the status is read or the head is accepted.
     unsigned minor_version;
 
     // Once the head is accepted, which SPEC_OK implies.
@@ -60,6 +78,17 @@ typedef struct {
     // SPEC_REFUSED only.
     const char *rule; // not owned; NULL from a recipient that does not name its refusals
     uint64_t offset;
+    unsigned answer; // the status for a refused request; 0 in a response
+
+    // Once the head is accepted. In a response they stay empty.
+    spec_bytes method;
+    spec_bytes target;
+    spec_form form;
+    spec_bytes path;
+    spec_bytes host; // the target's if it names one, else Host's
+    spec_bytes port;
+    spec_request asked;
+    bool expects_continue;
 } spec_message;
 
 typedef struct {
@@ -67,7 +96,7 @@ typedef struct {
     size_t count;
     size_t capacity;
     // The stream ended with no byte of the awaited response, so the request may be safe to retry.
-    // An interim response counts as bytes of that response.
+    // An interim response counts as bytes of that response. Likewise for a stream of requests.
     bool no_response;
 } spec_transcript;
 
@@ -92,6 +121,8 @@ bool spec_message_is_interim(const spec_message *message);
 
 const char *spec_verdict_name(spec_verdict verdict);
 const char *spec_framing_name(spec_framing framing);
+const char *spec_form_name(spec_form form);
+const char *spec_method_name(spec_method method); // GET stands for any plain method
 
 // One bit for each thing that can differ, in the order of comparison.
 typedef enum {
@@ -113,6 +144,15 @@ typedef enum {
     SPEC_ASPECT_KEEP_ALIVE = 1 << 14,
     SPEC_ASPECT_MESSAGE_COUNT = 1 << 15,
     SPEC_ASPECT_NO_RESPONSE = 1 << 16,
+    SPEC_ASPECT_METHOD = 1 << 17,
+    SPEC_ASPECT_TARGET = 1 << 18,
+    SPEC_ASPECT_FORM = 1 << 19,
+    SPEC_ASPECT_PATH = 1 << 20,
+    SPEC_ASPECT_HOST = 1 << 21,
+    SPEC_ASPECT_PORT = 1 << 22,
+    SPEC_ASPECT_ASKED = 1 << 23,
+    SPEC_ASPECT_EXPECTS_CONTINUE = 1 << 24,
+    SPEC_ASPECT_ANSWER = 1 << 25,
 } spec_aspect;
 
 typedef struct {

@@ -167,7 +167,7 @@ START_TEST(a_reused_transcript_prints_only_the_new_stream) {
                            "  framing length, keep-alive no, content-length 4\n"
                            "  body \"\\x1b\\\"\\n\\xff\"\n"
                            "  end 42\n"
-                           "message 1 at 42: refused by status-prefix at 42\n");
+                           "message 1 at 42: refused by message-after-close at 42\n");
     free(text);
 }
 END_TEST

@@ -156,8 +156,11 @@ static const struct {
 
 START_TEST(transcript_ends_with_the_stream) {
     const spec_request request = {.method = streams[_i].method};
-    const spec_input input = {(const uint8_t *)streams[_i].wire, strlen(streams[_i].wire),
-                              spec_default_limits, &request, 1};
+    const spec_input input = {.bytes = (const uint8_t *)streams[_i].wire,
+                              .length = strlen(streams[_i].wire),
+                              .limits = spec_default_limits,
+                              .requests = &request,
+                              .request_count = 1};
     spec_model_run(&input, &transcript);
     ck_assert_uint_eq(transcript.count, streams[_i].count);
     ck_assert_int_eq(transcript.messages[transcript.count - 1].verdict, streams[_i].last);
