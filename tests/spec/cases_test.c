@@ -73,6 +73,9 @@ static const struct {
     {"case a\nwire ^ expect ok minor-version 1", "1: minor-version needs a status"},
     {"case a\nwire ^ expect refused rule b near-miss b", "1: end, trailer and near-miss need"},
     {"case a\nwire ^ expect incomplete", "1: a ^ means nothing"},
+    {"case a\nrequest-wire ^ request GET expect ok", "1: request means nothing"},
+    {"case a\nrequest-wire \"\" expect incomplete minor-version 1", "1: minor-version needs"},
+    {"case a\nrequest-wire ^ expect ok answer 400", "1: answer needs expect refused"},
     {"case a wire ^ expect ok\ncase a", "2: repeated case name 'a'"},
 };
 
@@ -95,6 +98,7 @@ END_TEST
     "case a wire \"HTTP/1.1 200 OK\\r\\nTransfer-Encoding: chunked\\r\\n\\r\\n\""                  \
     "\"1\\r\\nx\\r\\n0\\r\\nA: b\\r\\n\\r\\n\" "
 #define ACCEPTED CHUNKED "^ expect ok "
+#define REQUEST "case a request-wire \"GET /p HTTP/1.1\\r\\nHost: h:1\\r\\n\\r\\n\" ^ expect ok "
 
 static const struct {
     const char *text;
@@ -118,6 +122,20 @@ static const struct {
     {"case a wire ^ \"x\" expect refused rule bare-lf", "rule"},
     {"case a wire \"x\" ^ expect refused rule status-prefix", "offset"},
     {"case a wire \"H\" expect incomplete body \"\"", "head-accepted"},
+    {REQUEST, "nothing"},
+    {REQUEST "after 1", "verdict"},
+    {REQUEST "minor-version 0", "version"},
+    {REQUEST "method \"get\"", "method"},
+    {REQUEST "target \"/\"", "target"},
+    {REQUEST "form absolute", "form"},
+    {REQUEST "path \"p\"", "path"},
+    {REQUEST "host \"h:1\"", "host"},
+    {REQUEST "port \"\"", "port"},
+    {REQUEST "asked HEAD", "asked"},
+    {REQUEST "asked GET upgrade", "asked"},
+    {REQUEST "expects-continue yes", "expects-continue"},
+    {REQUEST "no-request yes", "no-response"},
+    {"case a request-wire ^ \" \" expect refused rule request-method answer 414", "answer"},
 };
 
 START_TEST(check_notices_each_wrong_statement) {
@@ -150,25 +168,45 @@ START_TEST(an_unaccepted_head_does_not_count) {
 }
 END_TEST
 
-START_TEST(a_reused_transcript_prints_only_the_new_stream) {
-    run_model("HTTP/1.1 200 Old\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\nA: b\r\n\r\n",
-              &left);
-    run_model("HTTP/1.0 200 OK\r\nContent-Length: 4\r\n\r\n\x1b\"\n\xff?", &left);
+static void assert_printed(const spec_transcript *transcript, const char *expected) {
     char *text = NULL;
     size_t length = 0;
     FILE *const stream = open_memstream(&text, &length);
     ck_assert_ptr_nonnull(stream);
-    spec_transcript_print(stream, &left);
+    spec_transcript_print(stream, transcript);
     fclose(stream);
-    ck_assert_str_eq(text, "message 0 at 0: ok\n"
-                           "  HTTP/1.0 200\n"
-                           "  reason \"OK\"\n"
-                           "  field \"Content-Length\" \"4\"\n"
-                           "  framing length, keep-alive no, content-length 4\n"
-                           "  body \"\\x1b\\\"\\n\\xff\"\n"
-                           "  end 42\n"
-                           "message 1 at 42: refused by message-after-close at 42\n");
+    ck_assert_str_eq(text, expected);
     free(text);
+}
+
+START_TEST(a_request_prints_all_its_parts) {
+    ck_assert(parse(
+        "case a request-wire \"\\r\\nHEAD x://h:1?q HTTP/1.0\\r\\n\\r\\n\" ^ \"x\" expect ok"));
+    const spec_input input = spec_case_input(&cases.items[0]);
+    spec_model_run(&input, &left);
+    assert_printed(&left, "message 0 at 2: ok\n"
+                          "  method \"HEAD\", target \"x://h:1?q\", HTTP/1.0\n"
+                          "  form absolute, path \"?q\", host \"h\", port \"1\"\n"
+                          "  asked HEAD, expects-continue no\n"
+                          "  framing none, keep-alive no\n"
+                          "  body \"\"\n"
+                          "  end 29\n"
+                          "message 1 at 29: refused by message-after-close at 29, answer 400\n");
+}
+END_TEST
+
+START_TEST(a_reused_transcript_prints_only_the_new_stream) {
+    run_model("HTTP/1.1 200 Old\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\nA: b\r\n\r\n",
+              &left);
+    run_model("HTTP/1.0 200 OK\r\nContent-Length: 4\r\n\r\n\x1b\"\n\xff?", &left);
+    assert_printed(&left, "message 0 at 0: ok\n"
+                          "  HTTP/1.0 200\n"
+                          "  reason \"OK\"\n"
+                          "  field \"Content-Length\" \"4\"\n"
+                          "  framing length, keep-alive no, content-length 4\n"
+                          "  body \"\\x1b\\\"\\n\\xff\"\n"
+                          "  end 42\n"
+                          "message 1 at 42: refused by message-after-close at 42\n");
 }
 END_TEST
 
@@ -181,6 +219,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, check_notices_each_wrong_statement, 0, COUNT_OF(wrong_cases));
     tcase_add_test(tests, compare_finds_the_first_difference_not_ignored);
     tcase_add_test(tests, an_unaccepted_head_does_not_count);
+    tcase_add_test(tests, a_request_prints_all_its_parts);
     tcase_add_test(tests, a_reused_transcript_prints_only_the_new_stream);
     Suite *const suite = suite_create("cases");
     suite_add_tcase(suite, tests);

@@ -169,6 +169,35 @@ START_TEST(transcript_ends_with_the_stream) {
 }
 END_TEST
 
+#define KEPT_OPEN "GET / HTTP/1.1\r\nHost: a\r\n\r\n"
+
+static const struct {
+    const char *wire;
+    size_t count;
+    spec_verdict last;
+    uint64_t last_start;
+} request_streams[] = {
+    {KEPT_OPEN, 1, SPEC_OK, 0},
+    {KEPT_OPEN "\r\n", 1, SPEC_OK, 0},
+    {KEPT_OPEN "\r", 2, SPEC_INCOMPLETE, sizeof KEPT_OPEN - 1},
+    {KEPT_OPEN "\r\nG", 2, SPEC_INCOMPLETE, sizeof KEPT_OPEN + 1},
+    {"GET / HTTP/1.0\r\n\r\n", 1, SPEC_OK, 0},
+};
+
+START_TEST(transcript_ends_with_the_requests) {
+    const spec_input input = {.bytes = (const uint8_t *)request_streams[_i].wire,
+                              .length = strlen(request_streams[_i].wire),
+                              .limits = spec_default_limits,
+                              .direction = SPEC_REQUESTS};
+    spec_model_run(&input, &transcript);
+    ck_assert_uint_eq(transcript.count, request_streams[_i].count);
+    const spec_message *const last = &transcript.messages[transcript.count - 1];
+    ck_assert_int_eq(last->verdict, request_streams[_i].last);
+    ck_assert_uint_eq(last->start, request_streams[_i].last_start);
+    ck_assert(!transcript.no_response);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *const tests = tcase_create("spec");
     tcase_set_timeout(tests, 60);
@@ -179,6 +208,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, no_prefix_of_an_accepted_case_is_refused);
     tcase_add_loop_test(tests, transcript_ends_with_the_stream, 0,
                         sizeof streams / sizeof *streams);
+    tcase_add_loop_test(tests, transcript_ends_with_the_requests, 0,
+                        sizeof request_streams / sizeof *request_streams);
     Suite *const suite = suite_create("spec");
     suite_add_tcase(suite, tests);
     return suite;
