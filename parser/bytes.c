@@ -6,7 +6,8 @@ enum {
     HF_CO = HF_BYTE_COLON,
     HF_WS = HF_BYTE_SPACE,
     HF_TK = HF_BYTE_TOKEN,
-    HF_HX = HF_BYTE_TOKEN | HF_BYTE_HEX,
+    HF_HO = HF_BYTE_TOKEN | HF_BYTE_HOST,
+    HF_HX = HF_BYTE_TOKEN | HF_BYTE_HOST | HF_BYTE_HEX,
     HF_NO = HF_BYTE_FORBIDDEN,
 };
 
@@ -17,15 +18,15 @@ const uint8_t hf_byte_classes[256] = {
     HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, /* 0x10-0x17 */
     HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, HF_NO, /* 0x18-0x1F */
     HF_WS, HF_TK, 0,     HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, /*  !"#$%&' */
-    0,     0,     HF_TK, HF_TK, 0,     HF_TK, HF_TK, 0,     /* ()*+,-./ */
+    0,     0,     HF_TK, HF_TK, 0,     HF_HO, HF_HO, 0,     /* ()*+,-./ */
     HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, /* 01234567 */
     HF_HX, HF_HX, HF_CO, 0,     0,     0,     0,     0,     /* 89:;<=>? */
-    0,     HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_TK, /* @ABCDEFG */
-    HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, /* HIJKLMNO */
-    HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, /* PQRSTUVW */
-    HF_TK, HF_TK, HF_TK, 0,     0,     0,     HF_TK, HF_TK, /* XYZ[\]^_ */
-    HF_TK, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_TK, /* `abcdefg */
-    HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, /* hijklmno */
-    HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, HF_TK, /* pqrstuvw */
-    HF_TK, HF_TK, HF_TK, 0,     HF_TK, 0,     HF_TK, HF_NO, /* xyz{|}~ DEL */
+    0,     HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HO, /* @ABCDEFG */
+    HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, /* HIJKLMNO */
+    HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, /* PQRSTUVW */
+    HF_HO, HF_HO, HF_HO, 0,     0,     0,     HF_TK, HF_HO, /* XYZ[\]^_ */
+    HF_TK, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HX, HF_HO, /* `abcdefg */
+    HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, /* hijklmno */
+    HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, HF_HO, /* pqrstuvw */
+    HF_HO, HF_HO, HF_HO, 0,     HF_TK, 0,     HF_HO, HF_NO, /* xyz{|}~ DEL */
 };

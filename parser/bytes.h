@@ -13,6 +13,7 @@ enum {
     HF_BYTE_FORBIDDEN = 1 << 4, /* DEL, and every control but tab, CR and LF. */
     HF_BYTE_SPACE = 1 << 5,     /* Space or tab. */
     HF_BYTE_HEX = 1 << 6,
+    HF_BYTE_HOST = 1 << 7, /* Letters, digits and "-._~". */
 };
 
 extern const uint8_t hf_byte_classes[256];

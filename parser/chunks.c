@@ -6,9 +6,33 @@
  * - `scanned` counts the bytes of the current size line;
  * - `overhead_allowed` is how many more bytes of extensions and padding this body may have.
  */
-#include "chunks.h"
+#include "internal.h"
+
+/* Named for what the next byte may be. */
+typedef enum chunk_step {
+    HF_INVALID,
+    HF_FIRST_DIGIT,
+    HF_MORE_DIGITS,
+    HF_AFTER_SIZE,
+    HF_NAME_START,
+    HF_MORE_NAME,
+    HF_AFTER_NAME,
+    HF_VALUE_START,
+    HF_MORE_VALUE,
+    HF_QUOTED,
+    HF_ESCAPED,
+    HF_AFTER_VALUE,
+    HF_LINE_LF,
+    HF_DATA,
+    HF_DATA_CR,
+    HF_DATA_LF,
+} chunk_step;
 
 enum {
+    HF_LARGEST_CHUNK = INT32_MAX,
+    HF_PLAIN_DIGITS = 7, /* So few cannot pass the largest size. */
+    HF_SHORT_COPY = 16,
+    HF_CRLF = '\r' | '\n' << 8,
     HF_FREE_DIGITS = 16, /* Servers do pad sizes to a fixed width. Digits past this are overhead. */
 };
 
@@ -84,6 +108,11 @@ static hf_rule size_line_rule(chunk_step step, uint8_t byte) {
     return step < HF_NAME_START ? HF_RULE_CHUNK_SIZE_SYNTAX : HF_RULE_CHUNK_EXTENSION_SYNTAX;
 }
 
+/* Letters have bit 6 set, and their low bits count from 1. */
+HF_INLINE size_t hex_value(uint8_t digit) {
+    return (digit & 0x0FU) + 9 * (digit >> 6U);
+}
+
 static hf_rule read_size_line_byte(hf_state *state, uint8_t byte) {
     if (state->scanned == state->limits.chunk_line_bytes) {
         return HF_RULE_CHUNK_LINE_TOO_LONG;
@@ -94,7 +123,7 @@ static hf_rule read_size_line_byte(hf_state *state, uint8_t byte) {
         return size_line_rule((chunk_step)state->step, byte);
     }
     if (step == HF_MORE_DIGITS) {
-        state->remaining = state->remaining * 16 + hf_hex_value(byte);
+        state->remaining = state->remaining * 16 + hex_value(byte);
         if (state->remaining > HF_LARGEST_CHUNK) {
             return HF_RULE_CHUNK_SIZE_TOO_LARGE;
         }
@@ -119,52 +148,28 @@ static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
     return byte == (first ? '\r' : '\n') ? HF_RULE_NONE : HF_RULE_CHUNK_DATA_END;
 }
 
-/* Sets HF_BYTE_TOKEN in byte N of the result unless bytes[N] is a token byte. */
-HF_INLINE uint64_t find_non_tokens(const uint8_t *bytes) {
-    uint64_t classes = 0;
-    HF_UNROLL(8)
-    for (size_t index = 0; index < 8; index++) {
-        classes |= hf_shift_left(hf_byte_classes[bytes[index]], 8 * index);
+/* The shortcut: takes a whole chunk with a short size and no extensions, and moves `*line` past it.
+ * It refuses nothing. Whatever else it meets is left, from the start of its line, to the steps. */
+HF_INLINE bool take_plain_chunk(const uint8_t **line, const uint8_t *end, hf_span *span) {
+    const uint8_t *const start = *line;
+    if (end - start < HF_PLAIN_DIGITS + 2 || !hf_byte_is(*start, HF_BYTE_HEX)) {
+        return false;
     }
-    return ~classes & HF_EACH_BYTE(HF_BYTE_TOKEN);
-}
-
-/* Takes steps after a size's digits, over whole groups of eight bytes, and returns how many bytes
- * it passed. It stops before a CR or a bad byte. */
-HF_INLINE size_t pass_extensions(chunk_step *step, const uint8_t *bytes, size_t size) {
-    uint64_t carry = HF_BYTE_TOKEN;
-    size_t start = 0;
-    for (; size - start >= 8; start += 8) {
-        /* A run of tokens takes the same step as its first byte, so the rest need no look. */
-        const uint64_t others = find_non_tokens(bytes + start);
-        for (uint64_t steps = others | others << 8 | carry; steps != 0; steps &= steps - 1) {
-            const size_t index = start + hf_lowest_bit(steps) / 8;
-            const chunk_step next = step_after_digits(*step, bytes[index]);
-            if (next == HF_INVALID || next == HF_LINE_LF) {
-                return index;
-            }
-            *step = next;
+    size_t size = hex_value(*start);
+    const uint8_t *after = start + 1;
+    for (; hf_load16(after) != HF_CRLF; after++) {
+        if (after == start + HF_PLAIN_DIGITS || !hf_byte_is(*after, HF_BYTE_HEX)) {
+            return false;
         }
-        carry = others >> 56;
+        size = size * 16 + hex_value(*after);
     }
-    return start;
-}
-
-size_t hf_measure_extensions(const uint8_t *bytes, size_t size) {
-    chunk_step step = HF_AFTER_SIZE;
-    const size_t length = pass_extensions(&step, bytes, size);
-    return length < size && step_after_digits(step, bytes[length]) == HF_LINE_LF ? length : 0;
-}
-
-/* It stops short of any limit, so that only read_size_line_byte ever refuses. */
-HF_OUTLINE size_t resume_extensions(hf_state *state, const uint8_t *bytes, size_t size) {
-    size = hf_smaller(size, state->limits.chunk_line_bytes - state->scanned);
-    chunk_step step = (chunk_step)state->step;
-    const size_t passed = pass_extensions(&step, bytes, hf_smaller(size, state->overhead_allowed));
-    state->step = (uint8_t)step;
-    state->scanned += (uint32_t)passed;
-    state->overhead_allowed -= passed;
-    return passed;
+    const uint8_t *const data = after + 2;
+    if (size == 0 || size + 2 > (size_t)(end - data) || hf_load16(data + size) != HF_CRLF) {
+        return false;
+    }
+    *span = (hf_span){(const char *)data, size};
+    *line = data + size + 2;
+    return true;
 }
 
 void hf_start_chunks(hf_state *state) {
@@ -185,44 +190,61 @@ void hf_pass_chunk_data(hf_state *state, uint64_t size) {
     state->step = state->remaining == 0 ? HF_DATA_CR : HF_DATA;
 }
 
-void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_span *spans,
-                    size_t span_capacity, hf_result *result) {
-    hf_state *const state = &parser->state;
-    const uint8_t *const end = bytes + size;
-    const hf_span *const spans_end = spans + span_capacity;
-    const uint8_t *next = bytes;
-    hf_span *span = spans;
+/* Moves `data` down to `to`. The input reaches to `end`. */
+HF_INLINE void move_down(char *to, hf_span data, const uint8_t *end) {
+    /* For tiny chunks a fixed-size copy beats a call. What it writes past the data's size lands in
+     * the gap left by earlier size lines. */
+    if (!HF_FOR_SIZE && data.size <= HF_SHORT_COPY && data.bytes - to >= HF_SHORT_COPY &&
+        (const char *)end - data.bytes >= HF_SHORT_COPY) {
+        __builtin_memcpy(to, data.bytes, HF_SHORT_COPY);
+    } else {
+        __builtin_memmove(to, data.bytes, data.size);
+    }
+}
 
-    while (state->phase == HF_PHASE_CHUNKS) {
-        if (hf_may_take_plain_chunks(state)) {
-            uint64_t allowed = state->overhead_allowed;
-            while (span != spans_end &&
-                   hf_take_plain_chunk(&state->limits, &next, end, &allowed, span)) {
-                span++;
-            }
-            state->overhead_allowed = allowed;
-        }
-        if (!HF_FOR_SIZE && state->step > HF_MORE_DIGITS && state->step < HF_LINE_LF) {
-            next += resume_extensions(state, next, (size_t)(end - next));
-        }
-        if (next == end || span == spans_end) {
-            break;
+/* Takes steps until it has some data, which is true, or to the end of the input or of the phase. */
+HF_INLINE bool step_to_data(hf_parser *parser, const uint8_t *bytes, const uint8_t **next,
+                            const uint8_t *end, hf_span *data) {
+    hf_state *const state = &parser->state;
+    for (; *next != end && state->phase == HF_PHASE_CHUNKS; ++*next) {
+        if (!HF_FOR_SIZE && state->step == HF_FIRST_DIGIT &&
+            state->limits.chunk_line_bytes >= HF_PLAIN_DIGITS + 2 &&
+            HF_LIKELY(take_plain_chunk(next, end, data))) {
+            state->overhead_allowed += data->size;
+            return true;
         }
         if (state->step == HF_DATA) {
-            const size_t taken = hf_smaller((size_t)(end - next), state->remaining);
-            *span++ = (hf_span){(const char *)next, taken};
-            next += taken;
-            hf_pass_chunk_data(state, taken);
-            continue;
+            *data =
+                (hf_span){(const char *)*next, hf_smaller((size_t)(end - *next), state->remaining)};
+            *next += data->size;
+            hf_pass_chunk_data(state, data->size);
+            return true;
         }
-        const hf_rule rule = state->step > HF_DATA ? read_data_end_byte(state, *next)
-                                                   : read_size_line_byte(state, *next);
+        const hf_rule rule = state->step > HF_DATA ? read_data_end_byte(state, **next)
+                                                   : read_size_line_byte(state, **next);
         if (rule != HF_RULE_NONE) {
-            hf_refuse(parser, rule, (size_t)(next - bytes));
+            hf_refuse(parser, rule, (size_t)(*next - bytes));
             break;
         }
-        next++;
+    }
+    return false;
+}
+
+void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_span *spans,
+                    size_t span_capacity, char *writable, hf_result *result) {
+    const uint8_t *const end = bytes + size;
+    const uint8_t *next = bytes;
+    size_t count = 0;
+    for (hf_span data; (count < span_capacity || writable != NULL) &&
+                       step_to_data(parser, bytes, &next, end, &data);) {
+        if (writable != NULL && count > 0) {
+            move_down(writable + (spans->bytes - writable) + spans->size, data, end);
+            spans->size += data.size;
+        } else {
+            spans[count++] = data;
+        }
     }
     result->consumed = (size_t)(next - bytes);
-    result->span_count = (size_t)(span - spans);
+    result->span_count = count;
+    parser->state.position += result->consumed;
 }

@@ -28,27 +28,20 @@ bool hf_take_member(hf_text *list, hf_text *member) {
     return true;
 }
 
-HF_INLINE hf_range range_between(size_t start, size_t end) {
-    return (hf_range){(uint32_t)start, (uint32_t)(end - start)};
-}
-
 HF_INLINE hf_range value_between(const uint8_t *bytes, size_t colon, size_t cr) {
     /* The usual value has one space before it and none after. */
     if (HF_LIKELY(colon + 2 < cr && bytes[colon + 1] == ' ' && bytes[colon + 2] > ' ' &&
                   bytes[cr - 1] > ' ')) {
-        return range_between(colon + 2, cr);
+        return hf_range_between(colon + 2, cr);
     }
     const hf_text value = hf_trim((hf_text){bytes + colon + 1, cr - colon - 1});
     return (hf_range){(uint32_t)(value.bytes - bytes), (uint32_t)value.length};
 }
 
 uint64_t hf_settle_fields(const hf_section *section, hf_field *fields) {
-    /* Length and last letter rule out nearly every other name, with no branch to mispredict. */
-    static const uint8_t last_letter[HF_FOR_SIZE ? 32 : 256] = {
-        [sizeof "connection" - 1] = 'n',
-        [sizeof "content-length" - 1] = 'h',
-        [sizeof "transfer-encoding" - 1] = 'g',
-    };
+    /* Length and first letter rule out nearly every other name, with no branch to mispredict. */
+#define HF_NAME_INITIAL(constant, initial, word) [HF_NAME_##constant] = (initial),
+    static const uint8_t initials[HF_FOR_SIZE ? 32 : 256] = {HF_NAMES(HF_NAME_INITIAL)};
     if (section->field_count == 0) {
         return 0; /* `fields` may be NULL. */
     }
@@ -63,19 +56,21 @@ uint64_t hf_settle_fields(const hf_section *section, hf_field *fields) {
         marks -= sizeof(uint32_t) * HF_MARKS_PER_FIELD;
         const size_t start = hf_load_mark(marks, 0);
         const size_t colon = hf_load_mark(marks, 1);
-        suspects = suspects * 2 +
-                   ((bytes[colon - 1] | 0x20) == last_letter[(colon - start) % sizeof last_letter]);
-        field->name = range_between(start, colon);
+        suspects =
+            suspects * 2 + ((bytes[start] | 0x20) == initials[(colon - start) % sizeof initials]);
+        field->name = hf_range_between(start, colon);
         field->value = value_between(bytes, colon, next_line - 2);
         next_line = start;
     }
     return suspects;
 }
 
-/* For any bytes, unlike HF_TEXT_IS. */
-static bool hf_same_name(const char *left, const char *right, size_t length) {
-    for (size_t index = 0; index < length; index++) {
-        if (hf_lower_case(left[index]) != hf_lower_case(right[index])) {
+bool hf_same_but_for_case(hf_text left, hf_text right) {
+    if (left.length != right.length) {
+        return false;
+    }
+    for (size_t index = 0; index < left.length; index++) {
+        if (hf_lower_case(left.bytes[index]) != hf_lower_case(right.bytes[index])) {
             return false;
         }
     }
@@ -87,8 +82,8 @@ const hf_field *hf_find_field(const hf_section *section, const char *name, size_
     const size_t first = after == NULL ? 0 : (size_t)(after - section->fields) + 1;
     for (size_t index = first; index < section->field_count; index++) {
         const hf_field *const field = &section->fields[index];
-        if (field->name.length == name_length &&
-            hf_same_name(section->bytes + field->name.offset, name, name_length)) {
+        if (hf_same_but_for_case(hf_text_of(section, field->name),
+                                 (hf_text){(const uint8_t *)name, name_length})) {
             return field;
         }
     }

@@ -1,11 +1,11 @@
 /*
- * hardframe: a strict HTTP/1.1 response parser.
+ * hardframe: a strict HTTP/1.1 parser, for responses and requests.
  *
  * Conventions, stated once:
  * - Nothing here allocates, blocks, calls back or aborts, and there is nothing to free.
  * - Input needs no padding or terminator and is never read past its size.
  * - Pointers are never NULL, unless a contract says so or the size beside them is 0.
- * - One thread uses a parser at a time. Separate parsers are independent.
+ * - One thread uses a parser at a time. Parsers share nothing, unless given one field array.
  * - How the input is split, and which kernel scans it, never changes the outcome.
  */
 #ifndef HARDFRAME_H
@@ -34,7 +34,7 @@ enum {
     HF_REQUEST_PLAIN = 0,
     HF_REQUEST_HEAD = 1,
     HF_REQUEST_CONNECT = 2,
-    HF_REQUEST_UPGRADE = 4, /* The request had an Upgrade field. */
+    HF_REQUEST_UPGRADE = 4,
 };
 
 enum {
@@ -63,12 +63,13 @@ typedef enum hf_event {
     HF_EVENT_INTERIM,   /* A whole 1xx head. Another head follows. */
     HF_EVENT_HEAD,      /* The whole final head, with its framing decided. */
     HF_EVENT_BODY,      /* One or more spans of body. */
-    /* Each of the rest repeats, consuming nothing. Only END can be left, by hf_expect. */
-    HF_EVENT_END, /* The response is complete. The first time, the section holds its trailers. */
+    /* Each of the rest repeats, consuming nothing. Only END can be left, for the next message. */
+    HF_EVENT_END, /* The message is complete. The first time, the section holds its trailers. */
     HF_EVENT_SWITCHED,    /* HTTP is over: the unconsumed bytes belong to another protocol. */
     HF_EVENT_REFUSED,     /* See hf_parser.refusal. Close the connection. */
-    HF_EVENT_TRUNCATED,   /* The input ended inside a response. */
-    HF_EVENT_NO_RESPONSE, /* The input ended before the response's first byte. */
+    HF_EVENT_TRUNCATED,   /* The input ended inside a message. */
+    HF_EVENT_NO_RESPONSE, /* The input ended before the message's first byte. */
+    HF_EVENT_NO_REQUEST = HF_EVENT_NO_RESPONSE,
 } hf_event;
 
 typedef enum hf_framing {
@@ -118,8 +119,43 @@ typedef enum hf_rule {
     HF_RULE_CHUNK_LINE_TOO_LONG,
     HF_RULE_CHUNK_OVERHEAD_TOO_LARGE,
     HF_RULE_TRAILERS_TOO_LARGE,
+    HF_RULE_MESSAGE_AFTER_CLOSE,
+    HF_RULE_REQUEST_METHOD,
+    HF_RULE_REQUEST_VERSION,
+    HF_RULE_VERSION_UNSUPPORTED,
+    HF_RULE_HTTP_2_PREFACE,
+    HF_RULE_TLS_HANDSHAKE,
+    HF_RULE_REQUEST_LINE_TOO_LONG,
+    HF_RULE_TARGET_BYTE,
+    HF_RULE_TARGET_FORM,
+    HF_RULE_TARGET_AUTHORITY,
+    HF_RULE_HOST_MISSING,
+    HF_RULE_HOST_REPEATED,
+    HF_RULE_HOST_SYNTAX,
+    HF_RULE_HOST_MISMATCH,
+    HF_RULE_CONNECTION_NAMES_HOST,
+    HF_RULE_TRAILER_HOST,
+    HF_RULE_CONTENT_LENGTH_REPEATED,
+    HF_RULE_CONNECT_WITH_BODY,
     HF_RULE_COUNT,
 } hf_rule;
+
+/* Which contract a call broke. hf_refusal_message puts each into words. */
+typedef enum hf_misuse {
+    HF_MISUSE_NONE,
+    HF_MISUSE_INPUT_SHRANK,
+    HF_MISUSE_NO_ROOM,
+    HF_MISUSE_INSIDE_MESSAGE,
+    HF_MISUSE_DIRECTION,
+    HF_MISUSE_NOT_EXPECTED,
+    HF_MISUSE_NO_HEAD,
+    HF_MISUSE_BODY_TOO_LONG,
+    HF_MISUSE_BODY_TOO_SHORT,
+    HF_MISUSE_WRITERS_FIELD,
+    HF_MISUSE_FRAMING,
+    HF_MISUSE_TRAILERS,
+    HF_MISUSE_COUNT,
+} hf_misuse;
 
 /* Bytes of a section, by offset from its start, so that the buffer may move. */
 typedef struct hf_range {
@@ -132,7 +168,7 @@ typedef struct hf_field {
     hf_range value; /* Trimmed. Holds no control but tab; may hold 0x80-0xFF. */
 } hf_field;
 
-/* A head or the trailers. `fields` is overwritten by the next head or trailers. */
+/* A head or the trailers. `fields` lasts until the next call to parse with that array. */
 typedef struct hf_section {
     const char *bytes; /* Within the input of the call that reported it. */
     const hf_field *fields;
@@ -166,9 +202,34 @@ typedef struct hf_response {
     bool keep_alive; /* After END, the connection may be reused. False after any failure. */
 } hf_response;
 
+typedef enum hf_target_form {
+    HF_TARGET_ORIGIN,    /* /path?query */
+    HF_TARGET_ABSOLUTE,  /* http://host:port/path?query */
+    HF_TARGET_AUTHORITY, /* host:port, for CONNECT */
+    HF_TARGET_ASTERISK,  /* *, for OPTIONS */
+} hf_target_form;
+
+/* Nothing is decoded or normalised. A part that is missing has length 0. */
+typedef struct hf_request_head {
+    uint64_t content_length; /* As declared, or HF_NO_LENGTH. */
+    hf_range method;
+    hf_range target;
+    hf_range path;      /* With its query: in origin form the target, in absolute form its end. */
+    hf_range authority; /* host[:port], from the target if it names one, and else from Host. */
+    hf_range host;      /* With its brackets, if it has them. */
+    hf_range port;
+    hf_target_form form;
+    hf_framing framing; /* NONE, LENGTH or CHUNKED. */
+    unsigned asked;     /* HF_REQUEST_* bits, for hf_expect on the response's side. */
+    uint8_t minor_version;
+    bool keep_alive;       /* After END, another request may follow. */
+    bool expects_continue; /* The client may wait for a 100 before it sends the body. */
+} hf_request_head;
+
 typedef struct hf_refusal {
     uint64_t offset; /* In the stream: counted from hf_parser_init. */
     hf_rule rule;
+    hf_misuse misuse; /* With HF_RULE_CALLER_MISUSE. */
 } hf_refusal;
 
 /* Private. Its members are here only so that a parser can live on the stack or in a struct. */
@@ -181,9 +242,11 @@ typedef struct hf_state {
     uint32_t scanned;
     uint32_t mark_count;
     uint32_t interim_count;
+    uint32_t method_length;
+    uint32_t target_length;
     uint8_t phase;
     uint8_t step;
-    uint8_t request;
+    uint8_t flags;
     uint8_t kernel;
 } hf_state;
 
@@ -196,14 +259,16 @@ typedef struct hf_parser {
 
 /* ---- Parsing ---- */
 
-/* Starts a stream, expecting the answer to a plain request. `fields` must last as long as the
- * parser, which may write to any of its entries; a capacity below the field limit lowers that
+/* Starts a stream: of requests, or of responses, the first to a plain request. `fields` must last
+ * as long as the parser, which may write to any of its entries but keeps nothing there between
+ * calls: a thread's parsers can share one array. A capacity below the field limit lowers that
  * limit. `limits` is copied, and may be NULL for the defaults. */
 void hf_parser_init(hf_parser *parser, hf_field *fields, size_t field_capacity,
                     const hf_limits *limits);
 
 /* Says what the next response answers: HF_REQUEST_* bits. Call it before the first response and
- * after each END. Inside a response it is misuse; after the other final events it does nothing. */
+ * after each END. Inside a message it is misuse; after the other final events it does nothing. If
+ * the last message forbade reuse, the next byte is refused. */
 void hf_expect(hf_parser *parser, unsigned request);
 
 /* Reads up to the next event. `input` starts with whatever the last call left unconsumed, which may
@@ -214,13 +279,24 @@ void hf_expect(hf_parser *parser, unsigned request);
 HF_MUST_USE hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *spans,
                               size_t span_capacity, hf_result *result);
 
+/* Starts or goes on with a request's head: on a new stream, after END, or after its own NEED_MORE.
+ * The input is as for hf_parse. HEAD fills `request`, with ranges of the section; then read on to
+ * END with hf_parse or its variants, even if there is no body. */
+HF_MUST_USE hf_event hf_parse_request_head(hf_parser *parser, const void *input, size_t size,
+                                           hf_request_head *request, hf_result *result);
+
+/* As hf_parse, but the spans hold at most `most` bytes in all. In a body, `most` is at least 1. */
+HF_MUST_USE hf_event hf_parse_at_most(hf_parser *parser, const void *input, size_t size,
+                                      size_t most, hf_span *spans, size_t span_capacity,
+                                      hf_result *result);
+
 /* As hf_parse, but BODY gives a single span, by moving the data of many chunks together. Only bytes
  * that this call consumes are overwritten. */
 HF_MUST_USE hf_event hf_parse_in_place(hf_parser *parser, void *input, size_t size, hf_span *body,
                                        hf_result *result);
 
 /* Reports a clean end of input, once hf_parse has asked for more. Returns END if that completes the
- * response, else TRUNCATED or NO_RESPONSE; after a final event, that event. A reset, or TLS ending
+ * message, else TRUNCATED or NO_RESPONSE; after a final event, that event. A reset, or TLS ending
  * with no close_notify, is not a clean end: treat it as a failure, without this call. */
 HF_MUST_USE hf_event hf_finish(hf_parser *parser, hf_result *result);
 
@@ -242,6 +318,10 @@ void hf_skip(hf_parser *parser, uint64_t size);
 /* Takes the next member, trimmed, off the front of a list-valued field's value. Empty members are
  * skipped, and a comma inside a quoted string does not count. Returns false if none is left. */
 HF_MUST_USE bool hf_next_member(hf_span *list, hf_span *member);
+
+/* Whether `token` is a member of any field called `name`. Both ignore ASCII case. */
+HF_MUST_USE bool hf_has_token(const hf_section *section, const char *name, size_t name_length,
+                              const char *token, size_t token_length);
 
 /* One for each field of a section. */
 typedef struct hf_field_mark {
@@ -280,9 +360,21 @@ typedef struct hf_head {
     uint64_t content_length;
 } hf_head;
 
-/* A writer reads back all that it writes, so it refuses whatever the parser would. Start and drive
- * `checker` with hf_parser_init and hf_expect, giving it a field array of its own, and find a
- * refusal there. A refusal sticks: abort the connection. */
+/* Host is the writer's too: it is left out of the section, and adding one is misuse. */
+typedef struct hf_new_request {
+    unsigned minor_version;
+    hf_span method;
+    hf_span target;
+    bool to_origin_form; /* Cuts the scheme and authority off a target in absolute form. */
+    hf_span authority;   /* For Host. If it is empty: the target's, or else no Host. */
+    hf_lines lines;
+    hf_framing framing;
+    uint64_t content_length; /* For LENGTH. */
+} hf_new_request;
+
+/* A writer reads back all that it writes, so it refuses whatever the parser would. Start `checker`
+ * with hf_parser_init, on a field array that holds no section still in use. Call hf_expect on it
+ * for each response, and find a refusal there. A refusal sticks: abort the connection. */
 typedef struct hf_writer {
     hf_parser checker;
 } hf_writer;
@@ -297,6 +389,10 @@ typedef enum hf_written {
 HF_MUST_USE hf_written hf_write_head(hf_writer *writer, const hf_head *head, void *buffer,
                                      size_t capacity, size_t *size);
 
+/* Likewise, on a new stream or after hf_write_end. */
+HF_MUST_USE hf_written hf_write_request(hf_writer *writer, const hf_new_request *request,
+                                        void *buffer, size_t capacity, size_t *size);
+
 /* What goes before and after some body data. Both are empty unless the body is chunked. */
 typedef struct hf_wrapping {
     char before[sizeof "7fffffff\r\n"];
@@ -308,7 +404,7 @@ typedef struct hf_wrapping {
  * chunk holds at most INT32_MAX. */
 HF_MUST_USE hf_written hf_write_body(hf_writer *writer, size_t size, hf_wrapping *wrapping);
 
-/* Ends the response: with the last chunk and `trailers` (or NULL) if it is chunked, and otherwise
+/* Ends the message: with the last chunk and `trailers` (or NULL) if it is chunked, and otherwise
  * with no bytes. It is misuse to end a counted body early, or to give trailers where none can be
  * sent. Nothing can follow a body that runs until the close. */
 HF_MUST_USE hf_written hf_write_end(hf_writer *writer, const hf_lines *trailers, void *buffer,
@@ -320,6 +416,12 @@ const char *hf_rule_name(hf_rule rule);      /* "obs-fold" */
 const char *hf_rule_message(hf_rule rule);   /* What is wrong. */
 const char *hf_rule_reason(hf_rule rule);    /* Why it matters. */
 const char *hf_rule_reference(hf_rule rule); /* "RFC 9112 section 5.2", or "" if there is none. */
+
+/* The rule's message or, for misuse, the contract that was broken. */
+const char *hf_refusal_message(const hf_refusal *refusal);
+
+/* The status with which to answer a refused request: 400, 414, 431, 501 or 505; 500 for misuse. */
+unsigned hf_rule_answer(hf_rule rule);
 
 /* ---- Kernels. A parser starts with the fastest that the CPU runs. ---- */
 

@@ -45,32 +45,22 @@ HF_AVX2 HF_INLINE hf_masks classify_avx2(const uint8_t *block) {
                       low.token | high.token << 32, low.forbidden | high.forbidden << 32};
 }
 
-HF_AVX2 HF_INLINE bool is_text_avx2(const uint8_t *block) {
-    const __m256i low = _mm256_loadu_si256((const __m256i *)block);
-    const __m256i high = _mm256_loadu_si256((const __m256i *)(block + 32));
-    /* The subtraction stops at 0, which it reaches from any byte below a space. */
-    const __m256i least = _mm256_subs_epu8(_mm256_min_epu8(low, high), _mm256_set1_epi8(' ' - 1));
-    const __m256i is_del = _mm256_or_si256(equal_avx2(low, 0x7F), equal_avx2(high, 0x7F));
-    return mask_avx2(_mm256_or_si256(equal_avx2(least, 0), is_del)) == 0;
-}
-
 HF_AVX2 HF_INLINE size_t store_marks_avx2(uint8_t *marks, uint64_t bits, uint32_t base) {
-    /* Storing too many is cheaper than a mispredicted branch, and few blocks have over eight. */
+    /* Storing too many is cheaper than a mispredicted branch, and few blocks have over six. */
     const size_t count = (size_t)_mm_popcnt_u64(bits);
     do {
-        HF_UNROLL(8)
-        for (size_t index = 0; index < 8; index++) {
+        HF_UNROLL(6)
+        for (size_t index = 0; index < 6; index++) {
             hf_store_mark(marks, index, base + (uint32_t)_tzcnt_u64(bits));
             bits = _blsr_u64(bits);
         }
-        marks += 8 * sizeof base;
+        marks += 6 * sizeof base;
     } while (HF_UNLIKELY(bits != 0));
     return count;
 }
 
 HF_AVX2 void hf_scan_avx2(hf_state *state, const uint8_t *bytes, size_t size) {
-    static const hf_jobs jobs = {
-        .classify = classify_avx2, .store_marks = store_marks_avx2, .is_text = is_text_avx2};
+    static const hf_jobs jobs = {.classify = classify_avx2, .store_marks = store_marks_avx2};
     hf_scan(state, bytes, size, &jobs);
 }
 

@@ -52,16 +52,16 @@ HF_INLINE hf_masks classify_neon(const uint8_t *block) {
 }
 
 HF_INLINE size_t store_marks_neon(uint8_t *marks, uint64_t bits, uint32_t base) {
-    /* Eight at a time, as with AVX2. The top bit gives the spare ones a bit to find. */
+    /* Six at a time, as with AVX2. The top bit gives the spare ones a bit to find. */
     const uint64_t top_bit = UINT64_C(1) << (HF_BLOCK - 1);
     const size_t count = (size_t)__builtin_popcountll(bits);
     do {
-        HF_UNROLL(8)
-        for (size_t index = 0; index < 8; index++) {
+        HF_UNROLL(6)
+        for (size_t index = 0; index < 6; index++) {
             hf_store_mark(marks, index, base + hf_lowest_bit(bits | top_bit));
             bits &= bits - 1;
         }
-        marks += 8 * sizeof base;
+        marks += 6 * sizeof base;
     } while (HF_UNLIKELY(bits != 0));
     return count;
 }

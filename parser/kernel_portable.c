@@ -43,19 +43,6 @@ static inline __attribute__((always_inline)) hf_masks classify_portable(const ui
     return (hf_masks){words[0], words[1], words[2], words[3], words[4]};
 }
 
-HF_INLINE bool is_text_portable(const uint8_t *block) {
-    uint64_t text = UINT64_MAX;
-    HF_UNROLL(8)
-    for (unsigned index = 0; index < HF_BLOCK; index += 8) {
-        /* In seven bits, adding 1 takes DEL to 0, so the controls are then all that is below 0x21.
-         * Adding 0x5F sets the top bit of the rest. */
-        const uint64_t word = hf_load64(block + index);
-        const uint64_t next = ((word & HF_EACH_BYTE(0x7F)) + HF_EACH_BYTE(1)) & HF_EACH_BYTE(0x7F);
-        text &= word | (next + HF_EACH_BYTE(0x5F));
-    }
-    return (~text & HF_EACH_BYTE(0x80)) == 0;
-}
-
 HF_INLINE size_t store_marks_portable(uint8_t *marks, uint64_t bits, uint32_t base) {
     size_t count = 0;
     for (; bits != 0; bits &= bits - 1) {
@@ -66,7 +53,6 @@ HF_INLINE size_t store_marks_portable(uint8_t *marks, uint64_t bits, uint32_t ba
 
 void hf_scan_portable(hf_state *state, const uint8_t *bytes, size_t size) {
     static const hf_jobs jobs = {.classify = classify_portable,
-                                 .store_marks = store_marks_portable,
-                                 .is_text = HF_FOR_SIZE ? NULL : is_text_portable};
+                                 .store_marks = store_marks_portable};
     hf_scan(state, bytes, size, &jobs);
 }

@@ -29,6 +29,21 @@ bool hf_next_member(hf_span *list, hf_span *member) {
     return false;
 }
 
+bool hf_has_token(const hf_section *section, const char *name, size_t name_length,
+                  const char *token, size_t token_length) {
+    const hf_text wanted = {(const uint8_t *)token, token_length};
+    for (const hf_field *field = NULL;
+         (field = hf_find_field(section, name, name_length, field)) != NULL;) {
+        hf_span list = {section->bytes + field->value.offset, field->value.length};
+        for (hf_span member; hf_next_member(&list, &member);) {
+            if (hf_same_but_for_case(hf_text_of_span(member), wanted)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /*
  * The section's names go into a crit-bit tree, which lives in the marks. Unlike a hash table it has
  * no bad input: finding a name takes at most one step for each of its bits.
@@ -54,7 +69,7 @@ static hf_text name_at(const name_tree *tree, uint32_t index) {
 
 /* No name holds a NUL, so the end reads as one. */
 static unsigned letter_at(hf_text name, size_t index) {
-    return index < name.length ? hf_lower_case((char)name.bytes[index]) : 0;
+    return index < name.length ? hf_lower_case(name.bytes[index]) : 0;
 }
 
 static uint32_t *link_toward(uint32_t *branch, hf_text name) {

@@ -1,15 +1,16 @@
-/* The sequence of a response: heads, body, trailers, end. */
-#include "internal.h"
+/* The sequence of a message: heads, body, trailers, end. */
+#include "framing.h"
+#include "lines.h"
 
 static uint32_t or_default(uint32_t limit, uint32_t default_limit) {
     return limit != 0 ? limit : default_limit;
 }
 
-static void start_response(hf_parser *parser, unsigned request) {
+static void start_message(hf_parser *parser, unsigned flags) {
     parser->response = (hf_response){.content_length = HF_NO_LENGTH};
-    parser->state.request = (uint8_t)request;
+    parser->state.flags = (uint8_t)flags;
     parser->state.interim_count = 0;
-    hf_start_scan(&parser->state, HF_PHASE_STATUS, 0, 0);
+    hf_start_scan(&parser->state, HF_PHASE_START, 0, 0);
 }
 
 void hf_parser_init(hf_parser *parser, hf_field *fields, size_t field_capacity,
@@ -29,18 +30,18 @@ void hf_parser_init(hf_parser *parser, hf_field *fields, size_t field_capacity,
             },
         .kernel = (uint8_t)hf_fastest_kernel(),
     };
-    start_response(parser, HF_REQUEST_PLAIN);
-}
-
-static bool awaits_first_byte(const hf_state *state) {
-    return state->phase == HF_PHASE_STATUS && state->scanned == 0 && state->interim_count == 0;
+    start_message(parser, HF_REQUEST_PLAIN);
 }
 
 void hf_expect(hf_parser *parser, unsigned request) {
-    if (parser->state.phase == HF_PHASE_END || awaits_first_byte(&parser->state)) {
-        start_response(parser, request);
-    } else if (parser->state.phase < HF_PHASE_END) {
-        hf_refuse(parser, HF_RULE_CALLER_MISUSE, 0);
+    const hf_state *const state = &parser->state;
+    request &= HF_FLAGS_ASKED;
+    if (state->phase == HF_PHASE_END) {
+        start_message(parser, request | (parser->response.keep_alive ? 0U : HF_FLAG_CLOSED));
+    } else if (hf_awaits_first_byte(state)) {
+        start_message(parser, request | (state->flags & ~(unsigned)HF_FLAGS_ASKED));
+    } else if (state->phase < HF_PHASE_END) {
+        hf_refuse_misuse(parser, HF_MISUSE_INSIDE_MESSAGE);
     }
 }
 
@@ -50,57 +51,6 @@ _Static_assert(HF_PHASE_NO_RESPONSE - HF_PHASE_END == HF_EVENT_NO_RESPONSE - HF_
 static hf_event final_event(const hf_state *state, hf_result *result) {
     result->section = (hf_section){"", state->fields, 0, 0};
     return (hf_event)(HF_EVENT_END + (state->phase - HF_PHASE_END));
-}
-
-static void consume(hf_state *state, size_t size, hf_result *result) {
-    state->position += size;
-    result->consumed += size;
-}
-
-static void start_body(hf_state *state, const hf_response *response) {
-    static const uint8_t phases[] = {
-        [HF_FRAMING_NONE] = HF_PHASE_END,
-        [HF_FRAMING_LENGTH] = HF_PHASE_LENGTH_BODY,
-        [HF_FRAMING_CLOSE] = HF_PHASE_CLOSE_BODY,
-        [HF_FRAMING_SWITCHED] = HF_PHASE_SWITCHED,
-    };
-    if (response->framing == HF_FRAMING_CHUNKED) {
-        hf_start_chunks(state);
-        return;
-    }
-    const bool empty = response->framing == HF_FRAMING_LENGTH && response->content_length == 0;
-    state->phase = empty ? HF_PHASE_END : phases[response->framing];
-    state->remaining = response->content_length;
-}
-
-static hf_range reason_of(const hf_section *head) {
-    const uint32_t second_line =
-        head->field_count > 0 ? head->fields[0].name.offset : head->size - 2;
-    const uint32_t cr = second_line - 2;
-    const uint32_t start = cr < HF_STATUS_REASON_AT ? cr : HF_STATUS_REASON_AT;
-    return (hf_range){start, cr - start};
-}
-
-HF_OUTLINE hf_event read_head(hf_parser *parser, const uint8_t *bytes, size_t size,
-                              hf_result *result) {
-    hf_section *const head = &result->section;
-    hf_event event = hf_read_lines(parser, bytes, size, head);
-    if (event != HF_EVENT_HEAD) {
-        return event;
-    }
-    event = hf_judge_head(parser, head);
-    if (event == HF_EVENT_REFUSED) {
-        return event;
-    }
-    parser->response.reason = reason_of(head);
-    consume(&parser->state, head->size, result);
-    if (event == HF_EVENT_INTERIM) {
-        parser->state.interim_count++;
-        hf_start_scan(&parser->state, HF_PHASE_STATUS, 0, 0);
-    } else {
-        start_body(&parser->state, &parser->response);
-    }
-    return event;
 }
 
 static void pass_counted_body(hf_state *state, uint64_t size) {
@@ -116,28 +66,37 @@ static hf_event read_plain_body(hf_state *state, const uint8_t *bytes, size_t si
     }
     *span = (hf_span){(const char *)bytes, size};
     result->span_count = 1;
-    consume(state, size, result);
+    hf_consume(state, size, result);
     return HF_EVENT_BODY;
+}
+
+/* RFC 9110 section 6.5.1. */
+HF_INLINE hf_rule judge_trailer(void *parser, hf_name name, hf_text value) {
+    (void)value;
+    if (name == HF_NAME_CONTENT_LENGTH || name == HF_NAME_TRANSFER_ENCODING) {
+        return HF_RULE_TRAILER_FRAMING_FIELD;
+    }
+    const bool request = ((const hf_parser *)parser)->state.flags & HF_FLAG_REQUEST;
+    return name == HF_NAME_HOST && request ? HF_RULE_TRAILER_HOST : HF_RULE_NONE;
 }
 
 HF_OUTLINE hf_event read_trailers(hf_parser *parser, const uint8_t *bytes, size_t size,
                                   hf_result *result) {
-    hf_event event = hf_read_lines(parser, bytes, size, &result->section);
+    const hf_event event = hf_read_section(parser, bytes, size, &result->section, NULL);
     if (event != HF_EVENT_HEAD) {
         return event;
     }
-    event = hf_judge_trailers(parser, &result->section);
-    if (event == HF_EVENT_END) {
-        consume(&parser->state, result->section.size, result);
-        parser->state.phase = HF_PHASE_END;
+    if (!hf_judge_fields(parser, &result->section, judge_trailer, parser)) {
+        return HF_EVENT_REFUSED;
     }
-    return event;
+    hf_consume(&parser->state, result->section.size, result);
+    parser->state.phase = HF_PHASE_END;
+    return HF_EVENT_END;
 }
 
-HF_OUTLINE hf_event read_chunked_body(hf_parser *parser, const uint8_t *bytes, size_t size,
-                                      hf_span *spans, size_t span_capacity, hf_result *result) {
-    hf_read_chunks(parser, bytes, size, spans, span_capacity, result);
-    parser->state.position += result->consumed;
+/* After hf_read_chunks. */
+static hf_event chunked_event(hf_parser *parser, const uint8_t *bytes, size_t size,
+                              hf_result *result) {
     /* Data that came before a bad byte is reported first, as it would be if it had come alone. */
     if (result->span_count > 0) {
         return HF_EVENT_BODY;
@@ -146,6 +105,12 @@ HF_OUTLINE hf_event read_chunked_body(hf_parser *parser, const uint8_t *bytes, s
         return read_trailers(parser, bytes + result->consumed, size - result->consumed, result);
     }
     return parser->state.phase == HF_PHASE_REFUSED ? HF_EVENT_REFUSED : HF_EVENT_NEED_MORE;
+}
+
+HF_OUTLINE hf_event read_chunked_body(hf_parser *parser, const uint8_t *bytes, size_t size,
+                                      hf_span *spans, size_t span_capacity, hf_result *result) {
+    hf_read_chunks(parser, bytes, size, spans, span_capacity, NULL, result);
+    return chunked_event(parser, bytes, size, result);
 }
 
 hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *spans,
@@ -157,13 +122,13 @@ hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *sp
         return final_event(state, result);
     }
     if (state->phase <= HF_PHASE_HEAD) {
-        return read_head(parser, input, size, result);
+        return hf_read_response_head(parser, input, size, result);
     }
     if (state->phase == HF_PHASE_TRAILERS) {
         return read_trailers(parser, input, size, result);
     }
     if (span_capacity == 0) {
-        return hf_refuse(parser, HF_RULE_CALLER_MISUSE, 0);
+        return hf_refuse_misuse(parser, HF_MISUSE_NO_ROOM);
     }
     if (size == 0) {
         return HF_EVENT_NEED_MORE;
@@ -172,6 +137,36 @@ hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *sp
         return read_chunked_body(parser, input, size, spans, span_capacity, result);
     }
     return read_plain_body(state, input, size, spans, result);
+}
+
+hf_event hf_parse_in_place(hf_parser *parser, void *input, size_t size, hf_span *body,
+                           hf_result *result) {
+    if (parser->state.phase != HF_PHASE_CHUNKS || size == 0) {
+        return hf_parse(parser, input, size, body, 1, result);
+    }
+    hf_read_chunks(parser, input, size, body, 1, input, result);
+    return chunked_event(parser, input, size, result);
+}
+
+static bool is_in_body(const hf_state *state) {
+    return state->phase > HF_PHASE_HEAD && state->phase < HF_PHASE_TRAILERS;
+}
+
+/* A body is shown `most` bytes at a time until some are data. A section is shown all there is. */
+hf_event hf_parse_at_most(hf_parser *parser, const void *input, size_t size, size_t most,
+                          hf_span *spans, size_t span_capacity, hf_result *result) {
+    const uint8_t *bytes = input;
+    for (size_t consumed = 0;; bytes += result->consumed) {
+        const size_t left = size - consumed;
+        const size_t shown = is_in_body(&parser->state) ? hf_smaller(left, most) : left;
+        const hf_event event =
+            hf_parse(parser, bytes, shown, spans, most > 0 ? span_capacity : 0, result);
+        consumed += result->consumed;
+        if (event != HF_EVENT_NEED_MORE || shown == left) {
+            result->consumed = consumed;
+            return event;
+        }
+    }
 }
 
 uint64_t hf_opaque_bytes(const hf_parser *parser) {
@@ -191,7 +186,8 @@ void hf_skip(hf_parser *parser, uint64_t size) {
         return;
     }
     if (size > hf_opaque_bytes(parser)) {
-        hf_refuse(parser, HF_RULE_CALLER_MISUSE, 0);
+        hf_refuse_misuse(parser, state->phase <= HF_PHASE_HEAD ? HF_MISUSE_NO_HEAD
+                                                               : HF_MISUSE_BODY_TOO_LONG);
         return;
     }
     state->position += size;
@@ -208,10 +204,10 @@ hf_event hf_finish(hf_parser *parser, hf_result *result) {
     if (state->phase == HF_PHASE_CLOSE_BODY) {
         state->phase = HF_PHASE_END;
     } else if (state->phase < HF_PHASE_END) {
-        if (state->phase == HF_PHASE_STATUS) {
+        if (state->phase == HF_PHASE_START) {
             parser->response.status = 0; /* It may still be an interim response's. */
         }
-        state->phase = awaits_first_byte(state) ? HF_PHASE_NO_RESPONSE : HF_PHASE_TRUNCATED;
+        state->phase = hf_awaits_first_byte(state) ? HF_PHASE_NO_RESPONSE : HF_PHASE_TRUNCATED;
         parser->response.keep_alive = false;
     }
     result->consumed = 0;

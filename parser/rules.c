@@ -9,7 +9,7 @@
 #define HF_RULES(RULE) \
     RULE(NONE, "", "", "", "") \
     RULE(CALLER_MISUSE, "caller-misuse", "the parser was called against its contract", \
-         "carrying on could misplace the end of the response", "") \
+         "carrying on could misplace the end of the message", "") \
     RULE(STATUS_PREFIX, "status-prefix", "the response does not start with \"HTTP/\"", \
          "stray bytes here often mean that the previous response was miscounted", HF_HTTP_1("4")) \
     RULE(STATUS_VERSION, "status-version", "expected version 1.0 or 1.1, then one space", \
@@ -44,7 +44,7 @@
          "both Transfer-Encoding and Content-Length are present", \
          "recipients that obey different ones end the body at different places", HF_HTTP_1("6.3")) \
     RULE(TRANSFER_ENCODING_HTTP_1_0, "transfer-encoding-http-1-0", \
-         "Transfer-Encoding in an HTTP/1.0 response", \
+         "Transfer-Encoding in an HTTP/1.0 message", \
          "an HTTP/1.0 recipient ignores it and reads until the close", HF_HTTP_1("6.1")) \
     RULE(TRANSFER_ENCODING_REPEATED, "transfer-encoding-repeated", "Transfer-Encoding is repeated", \
          "recipients de-chunk once, twice or not at all", HF_HTTP_1("6.1")) \
@@ -84,7 +84,44 @@
          "chunk extensions and padding outweigh the body", \
          "they cost work that no limit on the body's size would see", HF_HTTP_1("7.1.1")) \
     RULE(TRAILERS_TOO_LARGE, "trailers-too-large", "the trailers are larger than their limit", \
-         "trailers must be held in memory until they end", HF_SEMANTICS("5.4"))
+         "trailers must be held in memory until they end", HF_SEMANTICS("5.4")) \
+    RULE(MESSAGE_AFTER_CLOSE, "message-after-close", "bytes follow a message that forbade reuse", \
+         "some recipients read another message, others drop them or call them body", HF_HTTP_1("9.6")) \
+    RULE(REQUEST_METHOD, "request-method", "expected a method, then one space", \
+         "stray bytes here often mean that the previous request was miscounted", HF_HTTP_1("3.1")) \
+    RULE(REQUEST_VERSION, "request-version", "expected one space, HTTP/1.0 or HTTP/1.1, and CRLF", \
+         "some recipients read such a line as HTTP/0.9, which has no fields", HF_HTTP_1("3")) \
+    RULE(VERSION_UNSUPPORTED, "version-unsupported", "the version is not 1.0 or 1.1", \
+         "other versions frame messages differently", HF_HTTP_1("2.3")) \
+    RULE(HTTP_2_PREFACE, "http-2-preface", "this is the preface of HTTP/2, not an HTTP/1 request", \
+         "what follows is binary frames", "RFC 9113 section 3.4") \
+    RULE(TLS_HANDSHAKE, "tls-handshake", "this looks like a TLS handshake, not an HTTP request", \
+         "the client probably used https on a plain port", HF_HTTP_1("3")) \
+    RULE(REQUEST_LINE_TOO_LONG, "request-line-too-long", \
+         "the request line is longer than the limit on a head", \
+         "a head must be held in memory until it ends", HF_HTTP_1("3")) \
+    RULE(TARGET_BYTE, "target-byte", "the target is empty, or holds a byte that is not allowed", \
+         "recipients end the target at different places", HF_HTTP_1("3.2")) \
+    RULE(TARGET_FORM, "target-form", "the target has no form that this method allows", \
+         "some recipients find a host in it, others a path", HF_HTTP_1("3.2")) \
+    RULE(TARGET_AUTHORITY, "target-authority", "the target's authority is not a host and a port", \
+         "recipients find different hosts in it", HF_SEMANTICS("4.2")) \
+    RULE(HOST_MISSING, "host-missing", "an HTTP/1.1 request has no Host", \
+         "each recipient would choose its own default", HF_HTTP_1("3.2")) \
+    RULE(HOST_REPEATED, "host-repeated", "Host is repeated", \
+         "some recipients take the first, others the last", HF_HTTP_1("3.2")) \
+    RULE(HOST_SYNTAX, "host-syntax", "Host is not a host and a port", \
+         "recipients find different hosts in it", HF_HTTP_1("3.2")) \
+    RULE(HOST_MISMATCH, "host-mismatch", "Host and the target name different hosts or ports", \
+         "some recipients route by one, others by the other", HF_HTTP_1("3.2.2")) \
+    RULE(CONNECTION_NAMES_HOST, "connection-names-host", "Connection names Host", \
+         "an obedient proxy strips it, and the next hop chooses a default", HF_SEMANTICS("7.6.1")) \
+    RULE(TRAILER_HOST, "trailer-host", "Host as a trailer", \
+         "a recipient that merges trailers into the head sees two", HF_SEMANTICS("6.5.1")) \
+    RULE(CONTENT_LENGTH_REPEATED, "content-length-repeated", "a request repeats Content-Length", \
+         "recipients merge, refuse or ignore the repeats", HF_SEMANTICS("8.6")) \
+    RULE(CONNECT_WITH_BODY, "connect-with-body", "CONNECT declares a body", \
+         "some recipients read a body, others the start of the tunnel", HF_SEMANTICS("9.3.6"))
 // clang-format on
 
 /* Each column of the table, chosen by HF_COLUMN, is packed into one object that a linker can drop
@@ -130,3 +167,22 @@ const char *hf_rule_reference(hf_rule rule) {
     return rule_text(&texts, starts, rule);
 }
 #undef HF_COLUMN
+
+const char *hf_refusal_message(const hf_refusal *refusal) {
+    static const char *const messages[HF_MISUSE_COUNT] = {
+        [HF_MISUSE_INPUT_SHRANK] = "the input is shorter than what the last call left unconsumed",
+        [HF_MISUSE_NO_ROOM] = "the call has no room for body data",
+        [HF_MISUSE_INSIDE_MESSAGE] = "a message was started before the last one ended",
+        [HF_MISUSE_DIRECTION] = "one head was read or written as both request and response",
+        [HF_MISUSE_NOT_EXPECTED] = "another response was written without hf_expect",
+        [HF_MISUSE_NO_HEAD] = "a body or an end came before its head",
+        [HF_MISUSE_BODY_TOO_LONG] = "the body went past its length",
+        [HF_MISUSE_BODY_TOO_SHORT] = "the body ended before its length",
+        [HF_MISUSE_WRITERS_FIELD] = "a field was added that only the writer may write",
+        [HF_MISUSE_FRAMING] = "a recipient would not frame the message as the head says",
+        [HF_MISUSE_TRAILERS] = "trailers were given for a body that is not chunked",
+    };
+    const unsigned misuse = refusal->misuse;
+    return misuse > 0 && misuse < HF_MISUSE_COUNT ? messages[misuse]
+                                                  : hf_rule_message(refusal->rule);
+}

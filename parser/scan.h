@@ -35,9 +35,6 @@ typedef struct hf_jobs {
     size_t (*store_marks)(uint8_t *marks, uint64_t bits, uint32_t base);
     /* Optional. Reads the `size` bytes of less than a block, and calls the rest forbidden. */
     hf_masks (*classify_part)(const uint8_t *part, size_t size);
-    /* Optional, where it costs much less than classifying. Whether a block has no DEL, and no byte
-     * below a space. */
-    bool (*is_text)(const uint8_t *block);
 } hf_jobs;
 
 /* A scan in progress, kept in registers. Each carry is 0 or 1, and belongs at bit 0. */
@@ -130,14 +127,6 @@ HF_INLINE hf_masks hf_tail_masks(hf_masks is, size_t left) {
                       ~hf_shift_right(~is.forbidden >> 1, seen)};
 }
 
-/* Text that continues a value has no mark and no stop, and leaves every carry 0. */
-HF_INLINE void hf_pass_long_value(hf_scanner *scanner, const uint8_t *bytes, size_t size,
-                                  const hf_jobs *jobs) {
-    while (size - scanner->offset >= HF_BLOCK && jobs->is_text(bytes + scanner->offset)) {
-        scanner->offset += HF_BLOCK;
-    }
-}
-
 HF_INLINE void hf_scan(hf_state *state, const uint8_t *bytes, size_t size, const hf_jobs *jobs) {
     hf_scanner scanner = {
         .marks = (uint8_t *)state->fields,
@@ -162,9 +151,6 @@ HF_INLINE void hf_scan(hf_state *state, const uint8_t *bytes, size_t size, const
         const hf_masks is = jobs->classify(bytes + scanner.offset);
         if (hf_scan_block(&scanner, is, jobs, state)) {
             return;
-        }
-        if (jobs->is_text != NULL && HF_UNLIKELY((is.cr | is.lf | scanner.name_carry) == 0)) {
-            hf_pass_long_value(&scanner, bytes, size, jobs);
         }
     }
     const size_t left = size - scanner.offset;

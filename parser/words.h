@@ -24,6 +24,8 @@
 #define HF_UNROLL(count)
 #endif
 
+/* Takes a function as an argument. It is always copied, so that no call is through a pointer. */
+#define HF_TEMPLATE static inline __attribute__((always_inline))
 #define HF_OUTLINE static __attribute__((noinline))
 #define HF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define HF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -48,6 +50,14 @@ HF_INLINE uint32_t hf_load32(const void *bytes) {
 
 HF_INLINE uint64_t hf_load64(const void *bytes) {
     return hf_load(bytes, 8);
+}
+
+/* Tests eight bytes at once against eight ASCII ranges, and sets the top bit of each byte of `word`
+ * that is outside its own. A top bit lent to each subtraction survives unless it is borrowed. */
+HF_INLINE uint64_t hf_bytes_outside(uint64_t word, uint64_t lowest, uint64_t highest) {
+    const uint64_t top = HF_EACH_BYTE(0x80);
+    const uint64_t within = ((word | top) - lowest) & ((highest | top) - (word & ~top));
+    return (word | ~within) & top;
 }
 
 /* `bits` is not 0. */
