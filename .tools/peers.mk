@@ -24,6 +24,10 @@ LINT_PACKAGES += $(PEER_PACKAGES)
 LINT_NEEDS += $(LLHTTP_HEADER) $(PICOHTTPPARSER_HEADER)
 LINT_INCLUDES += $(PEER_INCLUDES)
 
+# A second picohttpparser, without SSE4.2, links beside the first.
+SCALAR_NAMES := $(foreach name,parse_request parse_response parse_headers decode_chunked \
+	decode_chunked_is_in_data,-Dphr_$(name)=scalar_phr_$(name))
+
 # $(call peer_flavor,FLAVOR) builds the peers with that flavor's compiler, without our warnings.
 define peer_rules
 $(BUILD)/$1/peers/llhttp-%.o: $(LLHTTP_HEADER) $(BUILD)/$1/command
@@ -34,7 +38,12 @@ $(BUILD)/$1/peers/picohttpparser.o: $(PICOHTTPPARSER_HEADER) $(BUILD)/$1/command
 	@mkdir -p $$(@D)
 	$$(call say,compile)
 	$(Q)$$(COMPILE_$1) -w -c $(PICOHTTPPARSER_DIR)/picohttpparser.c -o $$@
+$(BUILD)/$1/peers/picohttpparser-scalar.o: $(PICOHTTPPARSER_HEADER) $(BUILD)/$1/command
+	@mkdir -p $$(@D)
+	$$(call say,compile)
+	$(Q)$$(COMPILE_$1) -w -U__SSE4_2__ $(SCALAR_NAMES) -c $(PICOHTTPPARSER_DIR)/picohttpparser.c -o $$@
 endef
+picohttpparser_objects = $(BUILD)/$1/peers/picohttpparser.o $(BUILD)/$1/peers/picohttpparser-scalar.o
 peer_flavor = $(eval $(call peer_rules,$1))
 llhttp_objects = $(patsubst %,$(BUILD)/$1/peers/llhttp-%.o,llhttp api http)
 

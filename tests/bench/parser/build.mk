@@ -13,7 +13,7 @@ $(BENCH_PARSER)/amalgamation: $(BENCH_PARSER)/amalgamation.o
 $(BENCH_PARSER)/shared: $(BENCH_PARSER)/libhardframe.so.$(ABI)
 $(BENCH_PARSER)/shared: LIBRARIES = $(BENCH_PARSER)/libhardframe.so.$(ABI) $(BESIDE)
 $(BENCH_PARSER_RACES) $(BENCH_PARSER)/worst-case: $(call bench_parser_objects,parsers race) \
-		$(call llhttp_objects,native) $(BUILD)/native/peers/picohttpparser.o
+		$(call llhttp_objects,native) $(call picohttpparser_objects,native)
 	$(call link,native,$(LIBRARIES))
 
 $(BENCH_PARSER)/libhardframe.so.$(ABI): $(SHARED_PARSER)
@@ -29,9 +29,10 @@ $(BENCH_PARSER)/amalgamation.o: $(wildcard parser/*.[ch])
 BENCH_PARSER_PACKAGES := $(BUILD_PACKAGES) $(PEER_PACKAGES)
 .PHONY: bench-parser bench-parser-programs bench-parser-rows
 bench-parser bench-parser-rows: export HEADS := $(HEADS)
-bench-parser: ## Time the parser beside llhttp and picohttpparser [HEADS=FILE]
+bench-parser bench-parser-rows: export REQUESTS := $(REQUESTS)
+bench-parser: ## Time the parser beside llhttp and picohttpparser [HEADS=FILE] [REQUESTS=FILE]
 	$(call with_packages,$(BENCH_PARSER_PACKAGES),$(BENCH_PARSER)/static)
-	@$(BENCH_PARSER)/static "$$HEADS" >$(BENCH_PARSER)/rows
+	@$(BENCH_PARSER)/static "$$HEADS" "$$REQUESTS" >$(BENCH_PARSER)/rows
 	@tests/bench/table --ratios $(BENCH_PARSER)/rows
 
 bench-parser-programs: $(BENCH_PARSER_RACES) $(BENCH_PARSER)/worst-case

@@ -1,6 +1,6 @@
-/* Usage: PROGRAM HEADS [WORKLOAD...]
- * Prints rows for tests/bench/table: of the named workloads, or of all. HEADS is a file of heads,
- * or empty for generated ones. docs/performance.md gives the method. */
+/* Usage: PROGRAM HEADS REQUESTS [WORKLOAD...]
+ * Prints rows for tests/bench/table: of the named workloads, or of all. HEADS and REQUESTS are
+ * files of heads, or empty for generated ones. docs/performance.md gives the method. */
 #include "tests/bench/parser/parsers.h"
 #include "tests/bench/parser/workloads.h"
 
@@ -24,6 +24,7 @@ static const struct head_race {
     const char *targets[PEERS];
 } head_races[] = {
     {"heads", HEADS_TYPICAL, 0, {"1", "2"}},
+    {"requests", HEADS_REQUESTS, 0, {"1", "2"}},
     {"heads-by-1", HEADS_TYPICAL, 1, {"-", "-"}},
     {"heads-lower-case", HEADS_LOWER_CASE, 0, {"1", "-"}},
     {"heads-padded", HEADS_PADDED, 0, {"1", "-"}},
@@ -49,24 +50,32 @@ static const struct body_race {
 };
 
 static void race_heads(const struct head_race *plan, const char *path) {
-    contender contenders[PEERS + HF_KERNEL_COUNT] = {
+    contender contenders[PEERS + HF_KERNEL_COUNT + 1] = {
         [LLHTTP] = {.name = "llhttp", .round = llhttp_heads},
         [PICOHTTPPARSER] = {.name = "picohttpparser", .round = picohttpparser_heads},
     };
     const size_t count = PEERS + each_kernel(hardframe_heads, contenders + PEERS);
-    workload work = make_heads(plan->shape == HEADS_TYPICAL ? path : NULL, plan->shape);
+    workload work = make_heads(path[0] != '\0' ? path : NULL, plan->shape);
     work.piece = plan->piece;
     if (work.piece == 1) { /* A byte at a time is slow for all, and the same for every head. */
         work.visits = work.count;
         work.expected /= work.passes;
     }
-    race(&work, contenders, count);
+    contenders[count] = (contender){"picohttpparser-scalar", picohttpparser_heads, true, 0};
+    race(&work, contenders, count + 1);
     for (size_t ours = PEERS; ours < count; ours++) {
         for (size_t peer = 0; peer < PEERS; peer++) {
             /* Every kernel is to match llhttp, and the default one to beat picohttpparser. */
             print_row(plan->name, &contenders[ours], &contenders[peer], work.visits, "ns/head",
                       ours == PEERS || peer == LLHTTP ? plan->targets[peer] : "-");
         }
+    }
+    /* The last kernel is the portable one. */
+    print_row(plan->name, &contenders[count - 1], &contenders[count], work.visits, "ns/head", "-");
+    /* Scripts ask for AVX2 by name, even where it is the default. */
+    contenders[PEERS].name = hf_kernel_name(HF_KERNEL_AVX2);
+    for (size_t peer = 0; contenders[PEERS].variant == HF_KERNEL_AVX2 && peer < PEERS; peer++) {
+        print_row(plan->name, &contenders[PEERS], &contenders[peer], work.visits, "ns/head", "-");
     }
     free_workload(&work);
 }
@@ -115,16 +124,19 @@ static bool is_wanted(const char *name, char **wanted) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
-        errx(2, "usage: HEADS [WORKLOAD...]");
+    if (argc < 3) {
+        errx(2, "usage: HEADS REQUESTS [WORKLOAD...]");
     }
     for (size_t index = 0; index < COUNT(head_races); index++) {
-        if (is_wanted(head_races[index].name, argv + 2)) {
-            race_heads(&head_races[index], argv[1][0] != '\0' ? argv[1] : NULL);
+        if (is_wanted(head_races[index].name, argv + 3)) {
+            const head_shape shape = head_races[index].shape;
+            race_heads(&head_races[index], shape == HEADS_TYPICAL    ? argv[1]
+                                           : shape == HEADS_REQUESTS ? argv[2]
+                                                                     : "");
         }
     }
     for (size_t index = 0; index < COUNT(body_races); index++) {
-        if (is_wanted(body_races[index].name, argv + 2)) {
+        if (is_wanted(body_races[index].name, argv + 3)) {
             race_bodies(&body_races[index]);
         }
     }

@@ -16,31 +16,40 @@ static size_t after_next_piece(const workload *work, item whole, size_t given) {
     return work->piece != 0 && work->piece < whole.size - given ? given + work->piece : whole.size;
 }
 
+/* Returns its part of the tally, or 0. */
+static uint64_t hardframe_head(const workload *work, item head, hf_parser *parser) {
+    hf_request_head request;
+    hf_result result;
+    hf_span span;
+    if (!work->requests) {
+        hf_expect(parser, HF_REQUEST_HEAD);
+    }
+    hf_event event = HF_EVENT_NEED_MORE;
+    for (size_t given = 0; event == HF_EVENT_NEED_MORE && given < head.size;) {
+        given = after_next_piece(work, head, given);
+        event = work->requests ? hf_parse_request_head(parser, head.bytes, given, &request, &result)
+                               : hf_parse(parser, head.bytes, given, &span, 1, &result);
+    }
+    if (event != HF_EVENT_HEAD) {
+        return 0;
+    }
+    const uint64_t tally = result.section.field_count +
+                           (work->requests ? request.target.length : parser->response.status);
+    return hf_parse(parser, head.bytes + head.size, 0, &span, 1, &result) == HF_EVENT_END ? tally
+                                                                                          : 0;
+}
+
 uint64_t hardframe_heads(const workload *work, int variant) {
     hf_field fields[FIELDS];
-    hf_parser parser;
-    hf_parser_init(&parser, fields, FIELDS, NULL);
-    if (!hf_use_kernel(&parser, (hf_kernel)variant)) {
+    hf_parser fresh;
+    hf_parser_init(&fresh, fields, FIELDS, NULL);
+    if (!hf_use_kernel(&fresh, (hf_kernel)variant)) {
         return 0;
     }
     uint64_t tally = 0;
     for (size_t visit = 0; visit < work->visits; visit++) {
-        const item head = work->order[visit];
-        hf_result result;
-        hf_span span;
-        hf_expect(&parser, HF_REQUEST_HEAD);
-        hf_event event = HF_EVENT_NEED_MORE;
-        for (size_t given = 0; event == HF_EVENT_NEED_MORE && given < head.size;) {
-            given = after_next_piece(work, head, given);
-            event = hf_parse(&parser, head.bytes, given, &span, 1, &result);
-        }
-        if (event != HF_EVENT_HEAD) {
-            return 0;
-        }
-        tally += parser.response.status + result.section.field_count;
-        if (hf_parse(&parser, head.bytes + head.size, 0, &span, 1, &result) != HF_EVENT_END) {
-            return 0;
-        }
+        hf_parser parser = fresh; /* As llhttp is reset: a head may say "Connection: close". */
+        tally += hardframe_head(work, work->order[visit], &parser);
     }
     return tally;
 }
@@ -161,6 +170,12 @@ static int record_value(llhttp_t *parser, const char *bytes, size_t size) {
     return 0;
 }
 
+static int record_size(llhttp_t *parser, const char *bytes, size_t size) {
+    (void)bytes;
+    ((llhttp_record *)parser->data)->tally += size;
+    return 0;
+}
+
 static int record_head(llhttp_t *parser) {
     llhttp_record *const record = parser->data;
     record->tally += parser->status_code + record->field_count;
@@ -168,25 +183,20 @@ static int record_head(llhttp_t *parser) {
     return 1; /* No body follows. */
 }
 
-static int record_body(llhttp_t *parser, const char *bytes, size_t size) {
-    (void)bytes;
-    ((llhttp_record *)parser->data)->tally += size;
-    return 0;
-}
-
 static const llhttp_settings_t whole_responses = {
-    .on_header_field = record_name, .on_header_value = record_value, .on_body = record_body};
+    .on_header_field = record_name, .on_header_value = record_value, .on_body = record_size};
 
 static uint64_t run_llhttp(const workload *work, const llhttp_settings_t *settings) {
     llhttp_record record = {0};
     llhttp_t parser;
-    llhttp_init(&parser, HTTP_RESPONSE, settings);
+    llhttp_init(&parser, work->requests ? HTTP_REQUEST : HTTP_RESPONSE, settings);
     parser.data = &record;
     for (size_t visit = 0; visit < work->visits; visit++) {
         const item response = work->order[visit];
         for (size_t given = 0, next = 0; given < response.size; given = next) {
             next = after_next_piece(work, response, given);
-            if (llhttp_execute(&parser, response.bytes + given, next - given) != HPE_OK) {
+            const llhttp_errno_t error = llhttp_execute(&parser, response.bytes + given, next - given);
+            if (error != HPE_OK && error != HPE_PAUSED_UPGRADE) {
                 return 0;
             }
         }
@@ -203,6 +213,7 @@ uint64_t llhttp_heads(const workload *work, int variant) {
         work,
         &(llhttp_settings_t){.on_header_field = work->piece != 0 ? record_name_piece : record_name,
                              .on_header_value = record_value,
+                             .on_url = record_size,
                              .on_headers_complete = record_head});
 }
 
@@ -227,32 +238,43 @@ typedef struct {
     struct phr_header fields[FIELDS];
     size_t field_count;
     int status;
+    size_t target_size;
 } picohttpparser_record;
 
+/* The same source, built without SSE4.2. */
+extern __typeof__(phr_parse_request) scalar_phr_parse_request;
+extern __typeof__(phr_parse_response) scalar_phr_parse_response;
+
 /* Returns the head's size, or a negative number. */
-static int picohttpparser_head(const workload *work, item head, picohttpparser_record *record) {
-    const char *reason = NULL;
-    size_t reason_size = 0;
+static int picohttpparser_head(const workload *work, item head, bool scalar,
+                               picohttpparser_record *record) {
+    const char *text = NULL;
+    const char *target = NULL;
+    size_t text_size = 0;
     int minor_version = 0;
     int size = -2; /* Incomplete. */
     for (size_t given = 0, next = 0; size == -2 && given < head.size; given = next) {
         next = after_next_piece(work, head, given);
         record->field_count = FIELDS;
-        size = phr_parse_response(head.bytes, next, &minor_version, &record->status, &reason,
-                                  &reason_size, record->fields, &record->field_count, given);
+        size = work->requests
+                   ? (scalar ? scalar_phr_parse_request : phr_parse_request)(
+                         head.bytes, next, &text, &text_size, &target, &record->target_size,
+                         &minor_version, record->fields, &record->field_count, given)
+                   : (scalar ? scalar_phr_parse_response : phr_parse_response)(
+                         head.bytes, next, &minor_version, &record->status, &text, &text_size,
+                         record->fields, &record->field_count, given);
     }
     return size;
 }
 
 uint64_t picohttpparser_heads(const workload *work, int variant) {
-    (void)variant;
-    picohttpparser_record record;
+    picohttpparser_record record = {0};
     uint64_t tally = 0;
     for (size_t visit = 0; visit < work->visits; visit++) {
-        if (picohttpparser_head(work, work->order[visit], &record) < 0) {
+        if (picohttpparser_head(work, work->order[visit], variant != 0, &record) < 0) {
             return 0;
         }
-        tally += (uint64_t)record.status + record.field_count;
+        tally += (uint64_t)record.status + record.target_size + record.field_count;
     }
     return tally;
 }
@@ -279,7 +301,7 @@ uint64_t picohttpparser_body(const workload *work, int variant) {
     uint64_t tally = 0;
     for (size_t visit = 0; visit < work->visits; visit++) {
         const item response = work->order[visit];
-        const int head_size = picohttpparser_head(work, response, &record);
+        const int head_size = picohttpparser_head(work, response, false, &record);
         struct phr_chunked_decoder decoder = {.consume_trailer = 1};
         size_t size = response.size - (size_t)head_size;
         if (head_size < 0 ||

@@ -4,8 +4,8 @@
 
 #include "tests/bench/parser/race.h"
 
-/* Heads answer HEAD requests, and each field's name and value is recorded. For hardframe, `variant`
- * is the kernel. */
+/* Responses answer HEAD requests, and each field's name and value is recorded. For hardframe,
+ * `variant` is the kernel; for picohttpparser, whether to go without SSE4.2. */
 contender_round hardframe_heads, llhttp_heads, picohttpparser_heads;
 
 /* hardframe_spans and llhttp_body point at the data; the other two move it together. */

@@ -18,8 +18,9 @@ typedef struct {
     size_t count;
     item *order;
     size_t visits;
-    size_t passes;     /* Visits to each item. */
-    size_t piece;      /* How many new bytes of a head each call gets; 0 for all. */
+    size_t passes; /* Visits to each item. */
+    size_t piece;  /* How many new bytes of a head each call gets; 0 for all. */
+    bool requests;
     uint64_t expected; /* What every contender must tally over one round. */
 } workload;
 

@@ -34,11 +34,29 @@ static void write_name(FILE *out, const char *name, head_shape shape) {
     }
 }
 
+typedef struct {
+    const char *name;
+    size_t shortest, longest;
+} field_kind;
+
+static void write_field(FILE *out, uint64_t *seed, const field_kind *kind, head_shape shape) {
+    static const char *const before[] = {": x", ":x", ":  x", ":\tx"};
+    static const char *const after[] = {"\r\n", " \r\n", "  \t\r\n"};
+    const bool padded = shape == HEADS_PADDED;
+    write_name(out, kind->name, shape);
+    if (padded && random_below(seed, 4) == 0) {
+        fputs(": \r\n", out);
+        return;
+    }
+    fputs(before[padded ? random_below(seed, 4) : 0], out);
+    const size_t length = shape == HEADS_HUGE ? random_between(seed, 2500, 3300)
+                                              : random_between(seed, kind->shortest, kind->longest);
+    write_text(out, seed, length - 1, "abcdefghijklmnopqrstuvwxyzABCDEF0123456789-=/;:,.");
+    fputs(after[padded ? random_below(seed, 3) : 0], out);
+}
+
 static void write_ordinary_field(FILE *out, uint64_t *seed, head_shape shape) {
-    static const struct {
-        const char *name;
-        size_t shortest, longest;
-    } kinds[] = {
+    static const field_kind kinds[] = {
         {"Date", 29, 29},
         {"Server", 5, 24},
         {"Content-Type", 9, 31},
@@ -58,21 +76,7 @@ static void write_ordinary_field(FILE *out, uint64_t *seed, head_shape shape) {
         {"X-Cache", 3, 20},
         {"X-Frame-Options", 4, 10},
     };
-    const size_t kind = random_below(seed, sizeof kinds / sizeof kinds[0]);
-    static const char *const before[] = {": x", ":x", ":  x", ":\tx"};
-    static const char *const after[] = {"\r\n", " \r\n", "  \t\r\n"};
-    const bool padded = shape == HEADS_PADDED;
-    write_name(out, kinds[kind].name, shape);
-    if (padded && random_below(seed, 4) == 0) {
-        fputs(": \r\n", out);
-        return;
-    }
-    fputs(before[padded ? random_below(seed, 4) : 0], out);
-    const size_t length = shape == HEADS_HUGE
-                              ? random_between(seed, 2500, 3300)
-                              : random_between(seed, kinds[kind].shortest, kinds[kind].longest);
-    write_text(out, seed, length - 1, "abcdefghijklmnopqrstuvwxyzABCDEF0123456789-=/;:,.");
-    fputs(after[padded ? random_below(seed, 3) : 0], out);
+    write_field(out, seed, &kinds[random_below(seed, sizeof kinds / sizeof kinds[0])], shape);
 }
 
 static size_t field_count_for(head_shape shape, uint64_t *seed) {
@@ -112,13 +116,36 @@ static void write_head(FILE *out, uint64_t *seed, head_shape shape) {
     fputs("\r\n", out);
 }
 
+static void write_request(FILE *out, uint64_t *seed) {
+    static const char *const methods[] = {"GET", "GET", "GET", "GET", "GET", "GET", "POST", "HEAD"};
+    static const field_kind kinds[] = {
+        {"User-Agent", 60, 130}, {"Accept", 3, 110},         {"Accept-Encoding", 4, 23},
+        {"Referer", 20, 160},    {"Accept-Language", 5, 30}, {"Cookie", 20, 900},
+        {"Origin", 16, 36},      {"Sec-Fetch-Mode", 4, 11},  {"If-None-Match", 12, 40},
+    };
+    fprintf(out, "%s /", methods[random_below(seed, 8)]);
+    write_text(out, seed, random_below(seed, (size_t)1 << random_between(seed, 4, 9)),
+               "abcdefghijklmnopqrstuvwxyz0123456789//..-_?&=%");
+    fputs(" HTTP/1.1\r\nHost: ", out);
+    write_text(out, seed, random_between(seed, 8, 30), "abcdefghijklmnopqrstuvwxyz0123..-");
+    fputs(random_below(seed, 8) == 0 ? ":8080\r\n" : "\r\n", out);
+    fputs(random_below(seed, 2) == 0 ? "Connection: keep-alive\r\n" : "", out);
+    for (size_t kind = 0; kind < sizeof kinds / sizeof kinds[0]; kind++) {
+        if (random_below(seed, 4) != 0) {
+            write_field(out, seed, &kinds[kind], HEADS_REQUESTS);
+        }
+    }
+    fputs("\r\n", out);
+}
+
 static void copy_file(const char *path, FILE *out) {
     FILE *const file = fopen(path, "rb");
     if (file == NULL) {
         err(2, "%s", path);
     }
-    for (int byte = fgetc(file); byte != EOF; byte = fgetc(file)) {
-        fputc(byte, out);
+    char block[4096];
+    while (!feof(file) && !ferror(file)) {
+        fwrite(block, 1, fread(block, 1, sizeof block, file), out);
     }
     fclose(file);
 }
@@ -137,12 +164,16 @@ static void plan_visits(workload *work, size_t *starts, size_t passes) {
 }
 
 workload make_heads(const char *path, head_shape shape) {
-    workload work = {0};
+    workload work = {.requests = shape == HEADS_REQUESTS};
     FILE *const out = checked(open_memstream(&work.bytes, &work.size));
     uint64_t seed = 2;
     for (int index = 0; path == NULL && index < GENERATED_HEADS && ftell(out) < WORKLOAD_BYTES;
          index++) {
-        write_head(out, &seed, shape);
+        if (work.requests) {
+            write_request(out, &seed);
+        } else {
+            write_head(out, &seed, shape);
+        }
     }
     if (path != NULL) {
         copy_file(path, out);
@@ -156,7 +187,8 @@ workload make_heads(const char *path, head_shape shape) {
         if (end == NULL || end - head < (ptrdiff_t)strlen("HTTP/1.1 200")) {
             errx(2, "%s: no whole head at byte %zu", path, start);
         }
-        work.expected += strtoul(head + strlen("HTTP/1.1 "), NULL, 10);
+        const char *const second_word = head + strcspn(head, " ") + 1;
+        work.expected += work.requests ? strcspn(second_word, " ") : strtoul(second_word, NULL, 10);
         for (const char *byte = head; byte < end; byte++) {
             work.expected += *byte == '\n';
         }

@@ -10,10 +10,11 @@ typedef enum {
     HEADS_CROWDED, /* 100 to 256 fields. */
     HEADS_HUGE,    /* 8 to 60 KiB, most of it in a few values. */
     HEADS_PADDED,  /* Values with no space before them, spaces after them, or nothing in them. */
+    HEADS_REQUESTS,
 } head_shape;
 
 /* Heads from a file that holds them back to back, or generated ones if `path` is NULL. The tally is
- * the sum of their statuses and field counts. */
+ * the sum of their field counts, and of their statuses or the lengths of their targets. */
 workload make_heads(const char *path, head_shape shape);
 
 typedef enum {
