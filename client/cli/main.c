@@ -18,10 +18,10 @@ static const struct {
 };
 
 static const char help[] = "Usage: hardframe COMMAND [options]\n"
-                           "A hardened HTTP/1.1 response parser and client.\n"
+                           "A hardened HTTP/1.1 parser and client.\n"
                            "\n"
                            "Commands:\n"
-                           "  parse       Judge captured response bytes\n"
+                           "  parse       Judge captured responses or requests\n"
                            "  get         Fetch URLs\n"
                            "  check       Find which URLs in a list are dead\n"
                            "\n"

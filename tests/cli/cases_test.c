@@ -37,25 +37,61 @@ static void print_fields(FILE *json, const spec_fields *fields, bool known) {
     fputc(']', json);
 }
 
-// An object's keys, up to those whose values are prose.
-static void print_message(FILE *json, const spec_message *message) {
-    const bool ok = message->verdict == SPEC_OK;
-    const bool has_head = spec_message_has_head(message);
-    fprintf(json, "{\"verdict\":\"%s\",", spec_verdict_name(message->verdict));
+static void print_member(FILE *json, const char *key, const spec_bytes *bytes, bool known) {
+    fprintf(json, "\"%s\":", key);
+    if (known) {
+        print_string(json, bytes);
+    } else {
+        fputs("null", json);
+    }
+    fputc(',', json);
+}
+
+static void print_request(FILE *json, const spec_message *message) {
+    const bool known = spec_message_has_head(message);
+    print_member(json, "method", &message->method, known);
+    print_member(json, "target", &message->target, known);
+    if (known) {
+        fprintf(json, "\"version\":\"1.%u\",\"form\":\"%s\",", message->minor_version,
+                spec_form_name(message->form));
+    } else {
+        fputs("\"version\":null,\"form\":null,", json);
+    }
+    print_member(json, "host", &message->host, known && message->host.length > 0);
+    if (known && message->port.length > 0) {
+        char digits[sizeof "65535"] = "";
+        memcpy(digits, message->port.data, message->port.length);
+        fprintf(json, "\"port\":%lu,", strtoul(digits, NULL, 10));
+    } else {
+        fputs("\"port\":null,", json);
+    }
+    fprintf(json, "\"expects_continue\":%s,\"upgrade\":%s,",
+            known && message->expects_continue ? "true" : "false",
+            known && message->asked.upgrade ? "true" : "false");
+}
+
+static void print_status_line(FILE *json, const spec_message *message) {
     if (message->status == 0) {
         fputs("\"status\":null,\"version\":null,", json);
     } else {
         fprintf(json, "\"status\":%u,\"version\":\"1.%u\",", message->status,
                 message->minor_version);
     }
+    print_member(json, "reason", &message->reason, spec_message_has_head(message));
+}
+
+// An object's keys, up to those whose values are prose.
+static void print_message(FILE *json, const spec_message *message, spec_direction direction) {
+    const bool ok = message->verdict == SPEC_OK;
+    const bool has_head = spec_message_has_head(message);
+    fprintf(json, "{\"verdict\":\"%s\",", spec_verdict_name(message->verdict));
+    (direction == SPEC_REQUESTS ? print_request : print_status_line)(json, message);
     if (has_head) {
-        fputs("\"reason\":", json);
-        print_string(json, &message->reason);
-        fputs(",\"fields\":", json);
+        fputs("\"fields\":", json);
         print_fields(json, &message->fields, true);
         fprintf(json, ",\"framing\":\"%s\"", spec_framing_name(message->framing));
     } else {
-        fputs("\"reason\":null,\"fields\":[],\"framing\":null", json);
+        fputs("\"fields\":[],\"framing\":null", json);
     }
     fputs(",\"trailers\":", json);
     print_fields(json, &message->trailers, ok);
@@ -68,19 +104,17 @@ static void print_message(FILE *json, const spec_message *message) {
         fputs("null", json);
     }
     if (message->verdict == SPEC_REFUSED) {
-        fprintf(json, ",\"rule\":\"%s\",\"offset\":%" PRIu64 ",\"message\":", message->rule,
-                message->offset);
+        fprintf(json, ",\"rule\":\"%s\",\"offset\":%" PRIu64, message->rule, message->offset);
+        if (direction == SPEC_REQUESTS) {
+            fprintf(json, ",\"answer\":%u", message->answer);
+        }
+        fputs(",\"message\":", json);
     }
 }
 
 // Returns standard output, once the exit status has been checked against the last verdict.
 static spec_bytes run(const spec_case *test_case, const spec_transcript *transcript,
                       const char *options) {
-    static const char *const methods[] = {
-        [SPEC_METHOD_PLAIN] = "GET",
-        [SPEC_METHOD_HEAD] = "HEAD",
-        [SPEC_METHOD_CONNECT] = "CONNECT",
-    };
     static const int statuses[] = {[SPEC_OK] = 0, [SPEC_REFUSED] = 1, [SPEC_INCOMPLETE] = 3};
 
     FILE *const wire = tmpfile();
@@ -93,15 +127,20 @@ static spec_bytes run(const spec_case *test_case, const spec_transcript *transcr
     fclose(wire);
 
     const spec_limits *const limits = &test_case->limits;
+    char direction[64] = "--requests";
+    if (test_case->direction == SPEC_RESPONSES) {
+        snprintf(direction, sizeof direction, "--method %s %s",
+                 spec_method_name(test_case->requests[0].method),
+                 test_case->requests[0].upgrade ? "--upgrade" : "");
+    }
     char command[512];
     snprintf(command, sizeof command,
-             "exec \"${BUILD:-build}\"/asan/hardframe parse --method %s %s --max-head %u "
+             "exec \"${BUILD:-build}\"/asan/hardframe parse %s --max-head %u "
              "--max-fields %u --max-interim %u --max-chunk-line %u --max-chunk-overhead %u "
              "--max-trailers %u %s",
-             methods[test_case->requests[0].method],
-             test_case->requests[0].upgrade ? "--upgrade" : "", limits->head_bytes, limits->fields,
-             limits->interim_responses, limits->chunk_line_bytes, limits->chunk_overhead_bytes,
-             limits->trailer_bytes, options);
+             direction, limits->head_bytes, limits->fields, limits->interim_responses,
+             limits->chunk_line_bytes, limits->chunk_overhead_bytes, limits->trailer_bytes,
+             options);
     FILE *const child = popen(command, "r"); // NOLINT(cert-env33-c): the command is our own.
     ck_assert_ptr_nonnull(child);
     spec_bytes output = {0};
@@ -124,7 +163,7 @@ static void check_json(const spec_case *test_case, const spec_transcript *transc
         char *expected = NULL;
         size_t length = 0;
         FILE *const json = open_memstream(&expected, &length);
-        print_message(json, &transcript->messages[index]);
+        print_message(json, &transcript->messages[index], test_case->direction);
         fclose(json);
         ck_assert_msg(strncmp(line, expected, length) == 0, "%s:\nexpected %.900s\nbut got  %.900s",
                       test_case->name, expected, line);
@@ -165,6 +204,32 @@ static void check_text(const spec_case *test_case, const spec_transcript *transc
     spec_bytes_free(&whole);
 }
 
+// The command starts a new stream where the model refuses to go on after a close.
+static void read_on(spec_input input, spec_transcript *transcript) {
+    spec_transcript rest = {0};
+    for (const spec_input whole = input;;) {
+        const spec_message *const last = &transcript->messages[transcript->count - 1];
+        if (last->verdict != SPEC_REFUSED || strcmp(last->rule, "message-after-close") != 0) {
+            break;
+        }
+        const size_t base = (size_t)last->offset;
+        transcript->count--;
+        input.bytes = whole.bytes + base;
+        input.length = whole.length - base;
+        spec_model_run(&input, &rest);
+        for (size_t index = 0; index < rest.count && !rest.no_response; index++) {
+            spec_message *const added = spec_transcript_add(transcript, 0);
+            const spec_message spare = *added;
+            *added = rest.messages[index];
+            rest.messages[index] = spare;
+            added->start += base;
+            added->end += base;
+            added->offset += base;
+        }
+    }
+    spec_transcript_free(&rest);
+}
+
 START_TEST(command_agrees_with_the_model) {
     const spec_case *const test_case = &cases.items[_i];
     spec_input input = spec_case_input(test_case);
@@ -174,6 +239,7 @@ START_TEST(command_agrees_with_the_model) {
     if (test_case->request_count == 1) {
         ck_assert_int_eq(spec_case_check(test_case, &transcript, 0).aspect, SPEC_SAME);
     }
+    read_on(input, &transcript);
     check_json(test_case, &transcript);
     check_bodies(test_case, &transcript);
     check_text(test_case, &transcript);

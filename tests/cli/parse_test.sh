@@ -110,6 +110,49 @@ given 'a protocol switch' 'HTTP/1.1 101 Go\r\nUpgrade: x\r\n\r\nother bytes'
 run 0 parse --upgrade --method POST
 has out 'offsets 0 to 31; what follows is another protocol'
 
+# ---- Requests ----
+
+get='GET / HTTP/1.1\r\nHost: a\r\n\r\n'
+given 'three requests' "\r\nPUT /a\\\\b HTTP/1.1\r\nHost: a:080\r\nExpect: 100-continue\r\n\
+Transfer-Encoding: chunked\r\n\r\n3\r\nfig\r\n0\r\nSum: 7\r\n\r\n\
+CONNECT [::1]:443 HTTP/1.0\r\n\r\nGET / HTTP/1.0\r\n\r\n\r\n"
+for kernel in $kernels; do
+    run 0 parse --requests --kernel "$kernel" --split 5
+    is out 'request  PUT /a\\b HTTP/1.1
+field    Host: a:080
+field    Expect: 100-continue
+field    Transfer-Encoding: chunked
+body     fig
+trailer  Sum: 7
+ok       offsets 2 to 107; 3-byte body in chunks; connection reusable
+
+request  CONNECT [::1]:443 HTTP/1.0
+ok       offsets 107 to 137; no body; connection not reusable
+
+request  GET / HTTP/1.0
+ok       offsets 137 to 155; no body; connection not reusable'
+done
+run 0 parse --requests --json
+json 'map([.method, .form, .host, .port, .expects_continue])' \
+    '[["PUT","origin","a",80,true],["CONNECT","authority","[::1]",443,false],["GET","origin",null,null,false]]'
+run 0 parse --requests --json --first
+json 'map(.target)' '["/a\\b"]'
+run 0 parse --requests --body
+is out fig
+
+given 'a refusal in a later stream' 'GET / HTTP/1.0\r\n\r\nGET / HTTP/1.2\r\n\r\n'
+run 1 parse --requests --json
+json '.[1] | [.method, .host, .start, .rule, .offset, .answer]' '[null,null,18,"version-unsupported",31,505]'
+run 1 parse --requests
+has err 'offset 31: refused: '
+has err 'send: status 505'
+quoted 'GET / HTTP/1.2\r\n
+             ^'
+
+given 'no request' '\r\n'
+run 3 parse --requests
+has err 'offset 2: incomplete: the input holds no request'
+
 # ---- Escaping ----
 
 given 'escaping' 'HTTP/1.1 200 \0233[2J\r\nA: "\\\t\0377\r\n\r\n\033[2J\0\0177'
@@ -152,10 +195,10 @@ for size in 131000 131005 131008 131009 131010 131011 131012 131015; do
       ^'
 done
 
-# hinted EXIT-STATUS TEXT BYTES
+# hinted EXIT-STATUS TEXT BYTES [OPTION]
 hinted() {
     given "the hint '$2'" "$3"
-    run "$1" parse
+    run "$1" parse ${4:+"$4"}
     has err "$2"
 }
 hinted 1 'byte order mark' "\0357\0273\0277$pear"
@@ -163,6 +206,10 @@ hinted 1 'UTF-16' '\0377\0376H\0T\0'
 hinted 1 'UTF-16' 'H\0T\0T\0P\0'
 hinted 1 'CRLF into LF' 'HTTP/1.1 200 OK\nA: b\n\n'
 hinted 1 'final newline' "$pear\n"
+hinted 1 'CRLF into LF' 'GET / HTTP/1.1\nHost: a\n\n' --requests
+hinted 1 'final newline' "$get\n" --requests
+hinted 1 'add --requests' "$get"
+hinted 1 'leave out --requests' "$pear" --requests
 hinted 1 '--http1.1' 'HTTP/2 200 \r\n\r\n'
 hinted 1 'de-chunked' "$chunked<html>"
 hinted 3 '--method HEAD' "${ok}Content-Length: 4\r\n\r\n"
@@ -194,6 +241,8 @@ trouble 'hardframe parse --help' parse --method
 trouble '--unknown is not supported' parse --unknown=secret
 trouble '--max-trailers takes a whole number' parse --max-trailers 0
 trouble 'cannot be used together' parse --json --body
+trouble 'cannot be used with --requests' parse --method GET --requests
+trouble 'cannot be used with --requests' parse --requests --upgrade
 trouble "no kernel 'mmx'" parse --kernel mmx
 trouble 'only one FILE' parse a b
 trouble 'write HEAD' parse --method head
@@ -274,13 +323,14 @@ chunks() {
     yes "$(printf '3e8\r\n%s\r' "$(repeat 1000 a)")" | head -c $((1007 * 200000))
     printf '0\r\n\r\n'
 }
-heads() { yes "$(printf 'HTTP/1.1 204\r\n\r')" | head -n 2000000; }
+heads() { yes "$(printf '%s\r\n\r' "$1")" | head -n 2000000; }
 
-title='200 MB of chunks, and a million responses, in 8 MiB of memory'
+title='200 MB of chunks, and a million messages each way, in 8 MiB of memory'
 same "$(chunks | measured --body | wc -c)" 200000000
 same "$(chunks | measured --json | jq -c '[.verdict, .body_bytes]')" '["ok",200000000]'
-same "$(heads | measured | grep -c '^ok')" 1000000
-same "$(awk '/^[0-9]+$/ && $1 < 8192' "$work/peaks" | wc -l)" 3
+same "$(heads 'HTTP/1.1 204' | measured | grep -c '^ok')" 1000000
+same "$(heads 'GET / HTTP/1.0' | measured --requests | grep -c '^ok')" 1000000
+same "$(awk '/^[0-9]+$/ && $1 < 8192' "$work/peaks" | wc -l)" 4
 
 title='the demo'
 same "$(client/cli/demo.sh "$hardframe" | grep -c -e '^ok ' -e ': refused: ')" 2

@@ -1,4 +1,4 @@
-// Explains a refused or incomplete response as a compiler would.
+// Explains a refused or incomplete message as a compiler would.
 #include "client/cli/escape.h"
 #include "client/cli/parse/record.h"
 
@@ -53,17 +53,23 @@ static void put_note(cli_output *output, const char *label, const char *text) {
     }
 }
 
-static void put_refusal(cli_output *output, const hf_refusal *refusal,
+static void put_refusal(cli_output *output, const parse_record *record,
                         const parse_excerpt *excerpt) {
+    const hf_refusal *const refusal = &record->refusal;
     output_number(output, refusal->offset);
     output_text(output, ": refused: ");
-    output_text(output, hf_rule_message(refusal->rule));
+    output_text(output, hf_refusal_message(refusal));
     output_text(output, " [");
     output_text(output, hf_rule_name(refusal->rule));
     output_text(output, "]\n");
     put_line_with_caret(output, excerpt);
     put_note(output, " why: ", hf_rule_reason(refusal->rule));
     put_note(output, " see: ", hf_rule_reference(refusal->rule));
+    if (record->is_request) {
+        output_text(output, "send: status ");
+        output_number(output, hf_rule_answer(refusal->rule));
+        output_text(output, ", and close the connection\n");
+    }
 }
 
 static void put_incomplete(cli_output *output, const parse_record *record) {
@@ -72,7 +78,9 @@ static void put_incomplete(cli_output *output, const parse_record *record) {
     if (record->end == 0) {
         output_text(output, "is empty\n");
     } else if (record->end == record->start) {
-        output_text(output, "ends after an interim response, with no final one\n");
+        output_text(output, record->is_request
+                                ? "holds no request\n"
+                                : "ends after an interim response, with no final one\n");
     } else if (!record_has_head(record)) {
         output_text(output, "ends before the blank line that closes the head\n");
     } else if (record->response.framing == HF_FRAMING_CHUNKED) {
@@ -92,7 +100,7 @@ void diagnose(const char *input_name, const parse_record *record, const parse_ex
     output_text(&errors, input_name);
     output_text(&errors, ": offset ");
     if (record->verdict == VERDICT_REFUSED) {
-        put_refusal(&errors, &record->refusal, excerpt);
+        put_refusal(&errors, record, excerpt);
     } else {
         put_incomplete(&errors, record);
     }

@@ -18,6 +18,9 @@ typedef struct {
     cli_output *output;
     parse_input input;
     hf_parser parser;
+    hf_field *fields;
+    uint64_t stream_start; // Where the parser last started, and so counts its offsets from.
+    bool completed_one;
     parse_record record;
     // JSON shows a head only with its verdict. By then the window may have moved on, and the
     // trailers may have overwritten the fields.
@@ -37,13 +40,43 @@ static cli_exit report_unreadable(const parse_run *run) {
     return CLI_EXIT_TROUBLE;
 }
 
+// Returns false if this CPU cannot run the chosen kernel.
+static bool start_stream(parse_run *run) {
+    const parse_settings *const settings = run->settings;
+    run->stream_start = position(run);
+    hf_parser_init(&run->parser, run->fields, settings->limits.fields, &settings->limits);
+    return settings->kernel == HF_KERNEL_COUNT || hf_use_kernel(&run->parser, settings->kernel);
+}
+
+static void expect_message(parse_run *run) {
+    if (!run->settings->reads_requests) {
+        hf_expect(&run->parser, run->settings->request);
+    }
+}
+
+static hf_event parse_offered(parse_run *run, hf_result *result) {
+    parse_record *const record = &run->record;
+    const char *const bytes = run->input.buffer + run->input.consumed;
+    const size_t size = run->input.offered - run->input.consumed;
+    if (!record->is_request || record_has_head(record)) {
+        return hf_parse(&run->parser, bytes, size, run->spans, SPAN_CAPACITY, result);
+    }
+    hf_request_head request;
+    const hf_event event = hf_parse_request_head(&run->parser, bytes, size, &request, result);
+    // The CRLF that may come first is no part of the request.
+    record->start = position(run) + result->consumed;
+    if (event == HF_EVENT_HEAD) {
+        record->request = request;
+        record->start -= result->section.size;
+    }
+    return event;
+}
+
 // Returns NEED_MORE only when every byte read has been offered.
 static hf_event next_event(parse_run *run, hf_result *result) {
     parse_input *const input = &run->input;
     for (;;) {
-        const hf_event event =
-            hf_parse(&run->parser, input->buffer + input->consumed,
-                     input->offered - input->consumed, run->spans, SPAN_CAPACITY, result);
+        const hf_event event = parse_offered(run, result);
         input->consumed += result->consumed;
         if (event != HF_EVENT_NEED_MORE) {
             return event;
@@ -61,7 +94,7 @@ static void take_head(parse_run *run, const hf_section *head) {
     record->response = run->parser.response;
     record->head = *head;
     if (run->settings->form == FORM_TEXT) {
-        text_head(run->output, record);
+        text_head(run->output, record, !run->completed_one);
     } else if (run->settings->form == FORM_JSON) {
         record->head.bytes = memcpy(run->head_copy, head->bytes, head->size);
         record->head.fields =
@@ -103,21 +136,23 @@ static void show_record(parse_run *run) {
     }
 }
 
-static void complete_response(parse_run *run) {
+static void complete_message(parse_run *run) {
     parse_record *const record = &run->record;
     record->verdict = VERDICT_OK;
     record->end = position(run);
     show_record(run);
     run->swallowed_head |= hint_body_is_head(record);
-    *record = (parse_record){.start = position(run)};
+    run->completed_one = true;
+    *record = (parse_record){.is_request = record->is_request, .start = position(run)};
 }
 
-static void fail_response(parse_run *run, parse_verdict verdict) {
+static void fail_message(parse_run *run, parse_verdict verdict) {
     parse_record *const record = &run->record;
     record->verdict = verdict;
     record->refusal = run->parser.refusal;
+    record->refusal.offset += run->stream_start;
     record->end = run->input.base + run->input.filled;
-    // Until a byte of this response arrives, the parser still describes the one before.
+    // Until a byte of this message arrives, the parser still describes the one before.
     if (record->end > record->start) {
         record->response = run->parser.response;
     }
@@ -132,7 +167,7 @@ static void fail_response(parse_run *run, parse_verdict verdict) {
     }
 }
 
-static cli_exit read_responses(parse_run *run) {
+static cli_exit read_messages(parse_run *run) {
     for (;;) {
         hf_result result;
         switch (next_event(run, &result)) {
@@ -146,7 +181,7 @@ static cli_exit read_responses(parse_run *run) {
             break;
         case HF_EVENT_INTERIM:
             take_head(run, &result.section);
-            complete_response(run);
+            complete_message(run);
             break;
         case HF_EVENT_HEAD:
             take_head(run, &result.section);
@@ -156,25 +191,29 @@ static cli_exit read_responses(parse_run *run) {
             break;
         case HF_EVENT_END:
             run->record.trailers = result.section;
-            complete_response(run);
+            complete_message(run);
             if (run->settings->first_only) {
                 return CLI_EXIT_OK;
             }
-            hf_expect(&run->parser, run->settings->request);
+            // A capture may hold several connections, one after another.
+            if (!run->parser.response.keep_alive) {
+                start_stream(run);
+            }
+            expect_message(run);
             break;
         case HF_EVENT_SWITCHED:
-            complete_response(run);
+            complete_message(run);
             return CLI_EXIT_OK;
         case HF_EVENT_REFUSED:
-            fail_response(run, VERDICT_REFUSED);
+            fail_message(run, VERDICT_REFUSED);
             return CLI_EXIT_FAILED;
         case HF_EVENT_NO_RESPONSE:
-            if (position(run) > 0) {
+            if (run->completed_one) {
                 return CLI_EXIT_OK;
             }
             __attribute__((fallthrough));
         case HF_EVENT_TRUNCATED:
-            fail_response(run, VERDICT_INCOMPLETE);
+            fail_message(run, VERDICT_INCOMPLETE);
             return CLI_EXIT_INCOMPLETE;
         }
     }
@@ -185,7 +224,7 @@ static cli_exit read_input(parse_run *run) {
     const uint32_t largest_section =
         limits->head_bytes > limits->trailer_bytes ? limits->head_bytes : limits->trailer_bytes;
     const cli_exit status = input_open(&run->input, run->settings->path, largest_section)
-                                ? read_responses(run)
+                                ? read_messages(run)
                                 : report_unreadable(run);
     input_close(&run->input);
     return status;
@@ -193,30 +232,28 @@ static cli_exit read_input(parse_run *run) {
 
 static cli_exit judge(const parse_settings *settings, cli_output *output) {
     const hf_limits *const limits = &settings->limits;
-    hf_field *const fields = calloc(limits->fields, sizeof *fields);
     parse_run run = {
         .settings = settings,
         .input_name = settings->path == NULL ? "<stdin>" : settings->path,
         .output = output,
+        .fields = calloc(limits->fields, sizeof(hf_field)),
+        .record = {.is_request = settings->reads_requests},
         .head_copy = malloc(limits->head_bytes),
-        .fields_copy = calloc(limits->fields, sizeof *fields),
+        .fields_copy = calloc(limits->fields, sizeof(hf_field)),
     };
     cli_exit status = CLI_EXIT_TROUBLE;
-    if (fields == NULL || run.head_copy == NULL || run.fields_copy == NULL) {
+    if (run.fields == NULL || run.head_copy == NULL || run.fields_copy == NULL) {
         fprintf(stderr, "%s: not enough memory for these limits\n", settings->command);
+    } else if (!start_stream(&run)) {
+        fprintf(stderr, "%s: this CPU cannot run the kernel '%s'; see --list-kernels\n",
+                settings->command, hf_kernel_name(settings->kernel));
     } else {
-        hf_parser_init(&run.parser, fields, limits->fields, limits);
-        hf_expect(&run.parser, settings->request);
-        if (settings->kernel == HF_KERNEL_COUNT || hf_use_kernel(&run.parser, settings->kernel)) {
-            status = read_input(&run);
-        } else {
-            fprintf(stderr, "%s: this CPU cannot run the kernel '%s'; see --list-kernels\n",
-                    settings->command, hf_kernel_name(settings->kernel));
-        }
+        expect_message(&run);
+        status = read_input(&run);
     }
     free(run.fields_copy);
     free(run.head_copy);
-    free(fields);
+    free(run.fields);
     return status;
 }
 

@@ -1,4 +1,4 @@
-// What is known of the response being read, and the ways to show it.
+// What is known of the message being read, and the ways to show it.
 #ifndef CLI_PARSE_RECORD_H
 #define CLI_PARSE_RECORD_H
 
@@ -18,12 +18,15 @@ enum {
 
 typedef struct {
     parse_verdict verdict;
-    hf_response response; // Without a head, only its status and version count.
-    hf_section head;      // Empty until the head is accepted.
+    bool is_request;
+    hf_request_head request; // All zero until the head is accepted.
+    // Without a head, only its status and version count. It has a request's framing too.
+    hf_response response;
+    hf_section head; // Empty until the head is accepted.
     hf_section trailers;
     hf_refusal refusal;
     uint64_t start;
-    uint64_t end; // Of the response if it is ok; of the input if it is incomplete.
+    uint64_t end; // Of the message if it is ok; of the input if it is incomplete.
     uint64_t body_bytes;
     char preview[PREVIEW_SIZE]; // The start of the body.
     const char *hint;           // The likely cause of a failure, or NULL.
@@ -38,17 +41,18 @@ static inline size_t record_preview_size(const parse_record *record) {
 }
 
 static inline bool record_is_interim(const parse_record *record) {
-    return record->response.status < 200 && record->response.framing != HF_FRAMING_SWITCHED;
+    return !record->is_request && record->response.status < 200 &&
+           record->response.framing != HF_FRAMING_SWITCHED;
 }
 
 // json.c: one line.
 void json_record(cli_output *output, const parse_record *record);
 
-// text.c: the head as soon as it is accepted, and the rest when the response is over.
-void text_head(cli_output *output, const parse_record *record);
+// text.c: the head as soon as it is accepted, and the rest when the message is over.
+void text_head(cli_output *output, const parse_record *record, bool is_first);
 void text_rest(cli_output *output, const parse_record *record);
 
-// diagnostic.c: explains a refused or incomplete response on standard error.
+// diagnostic.c: explains a refused or incomplete message on standard error.
 void diagnose(const char *input_name, const parse_record *record, const parse_excerpt *excerpt);
 
 // hint.c: recognises a capture that an editor or a tool has changed, or returns NULL.

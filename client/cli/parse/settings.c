@@ -9,14 +9,17 @@ static const char help[] =
     "Judge the bytes that a server sent: one response after another, until the end of the\n"
     "input, a refusal or a protocol switch. With no FILE, or with -, read standard input.\n"
     "\n"
+    "Input:\n"
+    "  --requests              Judge the requests that a client sent instead\n"
+    "\n"
     "The request that each response answers:\n"
     "  --method NAME           Its method (GET). HEAD and CONNECT change the framing\n"
     "  --upgrade               It asked for a protocol upgrade\n"
     "\n"
     "Output:\n"
-    "  --json                  One JSON object a line for each response\n"
+    "  --json                  One JSON object a line for each message\n"
     "  --body                  Only the bodies, de-chunked and not escaped\n"
-    "  --first                 Stop after the first final response\n"
+    "  --first                 Stop after the first final response, or request\n"
     "\n"
     "Limits:\n"
     "  --max-head N            Bytes in one head (65536)\n"
@@ -47,6 +50,7 @@ enum {
 enum {
     OPTION_METHOD = 256, // past every short option
     OPTION_UPGRADE,
+    OPTION_REQUESTS,
     OPTION_JSON,
     OPTION_BODY,
     OPTION_FIRST,
@@ -65,6 +69,7 @@ static const struct option options[] = {
     ARGUMENTS_LONG_OPTIONS,
     {"method", required_argument, NULL, OPTION_METHOD},
     {"upgrade", no_argument, NULL, OPTION_UPGRADE},
+    {"requests", no_argument, NULL, OPTION_REQUESTS},
     {"json", no_argument, NULL, OPTION_JSON},
     {"body", no_argument, NULL, OPTION_BODY},
     {"first", no_argument, NULL, OPTION_FIRST},
@@ -162,9 +167,14 @@ static bool apply(void *context, int code, const char *value) {
     case OPTION_OPERAND:
         return set_path(settings, value);
     case OPTION_METHOD:
+        settings->names_request = true;
         return set_method(settings, value);
     case OPTION_UPGRADE:
+        settings->names_request = true;
         settings->request |= HF_REQUEST_UPGRADE;
+        return true;
+    case OPTION_REQUESTS:
+        settings->reads_requests = true;
         return true;
     case OPTION_JSON:
         return set_form(settings, FORM_JSON);
@@ -213,6 +223,10 @@ settings_outcome settings_read(parse_settings *settings, int count, char **argum
     if (outcome == SETTINGS_READY && settings->lists_kernels) {
         list_kernels(output);
         return SETTINGS_ANSWERED;
+    }
+    if (outcome == SETTINGS_READY && settings->reads_requests && settings->names_request) {
+        usage_error(settings->command, "--method and --upgrade cannot be used with --requests");
+        return SETTINGS_INVALID;
     }
     if (settings->path != NULL && strcmp(settings->path, "-") == 0) {
         settings->path = NULL;

@@ -19,6 +19,8 @@ typedef struct {
     unsigned request;    // HF_REQUEST_* bits
     hf_kernel kernel;    // HF_KERNEL_COUNT leaves the choice to the parser
     parse_form form;
+    bool reads_requests;
+    bool names_request; // by --method or --upgrade
     bool first_only;
     bool lists_kernels;
 } parse_settings;

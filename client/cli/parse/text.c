@@ -1,4 +1,4 @@
-// The form for people. Every line starts with a label of ours, so a server cannot forge one.
+// The form for people. Every line starts with a label of ours, so a sender cannot forge one.
 #include "client/cli/escape.h"
 #include "client/cli/parse/record.h"
 
@@ -16,17 +16,35 @@ static inline void put_fields(cli_output *output, const char *label, const hf_se
     output_commit(output, to);
 }
 
-void text_head(cli_output *output, const parse_record *record) {
-    const hf_response *const response = &record->response;
-    if (record->start > 0) {
-        output_text(output, "\n");
+static void put_range(cli_output *output, const parse_record *record, const char *before,
+                      hf_range range) {
+    if (range.length > 0) {
+        output_text(output, before);
+        escape_terminal(output, record->head.bytes + range.offset, range.length);
     }
+}
+
+static void put_request_line(cli_output *output, const parse_record *record) {
+    put_range(output, record, "request  ", record->request.method);
+    put_range(output, record, " ", record->request.target);
+    output_text(output, record->request.minor_version == 0 ? " HTTP/1.0" : " HTTP/1.1");
+}
+
+static void put_status_line(cli_output *output, const parse_record *record) {
+    const hf_response *const response = &record->response;
     output_text(output, response->minor_version == 0 ? "status   HTTP/1.0 " : "status   HTTP/1.1 ");
     output_number(output, response->status);
-    if (response->reason.length > 0) {
-        output_text(output, " ");
-        escape_terminal(output, record->head.bytes + response->reason.offset,
-                        response->reason.length);
+    put_range(output, record, " ", response->reason);
+}
+
+void text_head(cli_output *output, const parse_record *record, bool is_first) {
+    if (!is_first) {
+        output_text(output, "\n");
+    }
+    if (record->is_request) {
+        put_request_line(output, record);
+    } else {
+        put_status_line(output, record);
     }
     output_text(output, "\n");
     put_fields(output, "field    ", &record->head);
