@@ -6,7 +6,7 @@ enum {
 };
 
 hf_status hf_client_on(hf_world *world, const hf_client_options *options, hf_client **client) {
-    hf_client *const made = hf_allocate(sizeof *made);
+    hf_client *const made = hf_allocate(sizeof *made + options->limits.fields * sizeof(hf_field));
     char *const read_buffer = hf_reallocate(NULL, HF_READ_SIZE);
     const hf_status status =
         made != NULL && read_buffer != NULL ? hf_proxies_open(made, options) : HF_NO_RESOURCES;

@@ -151,6 +151,7 @@ struct hf_client {
     atomic_bool aborted;
     atomic_bool recheck_calls; /* A token was cancelled, or the client aborted. */
     _Atomic uint64_t statistics[sizeof(hf_statistics) / sizeof(uint64_t)];
+    hf_field fields[]; /* Shared by every exchange: a section is copied before the next parse. */
 };
 
 typedef enum hf_stage {

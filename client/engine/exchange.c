@@ -35,13 +35,8 @@ void hf_exchange_release(hf_client *client, hf_exchange *exchange) {
 
 static hf_exchange *take_exchange(hf_client *client) {
     hf_exchange *const spare = hf_spares_take(&client->spare_exchanges);
-    if (spare != NULL) {
-        return memset(spare, 0, offsetof(hf_exchange, parser));
-    }
-    /* The fields are not cleared, so pages that no head reaches are never touched. */
-    hf_exchange *const exchange =
-        hf_reallocate(NULL, sizeof *exchange + client->options.limits.fields * sizeof(hf_field));
-    return exchange != NULL ? memset(exchange, 0, sizeof *exchange) : NULL;
+    return spare != NULL ? memset(spare, 0, offsetof(hf_exchange, parser))
+                         : hf_allocate(sizeof *spare);
 }
 
 void hf_exchange_begin(hf_call_state *call) {
@@ -60,7 +55,7 @@ void hf_exchange_begin(hf_call_state *call) {
     const hf_message *const message = call->request.message;
     exchange->asked = hf_write_request_head(message, hf_forwarding_proxy(call),
                                             call->options.decompress, &exchange->output);
-    hf_parser_init(&exchange->parser, exchange->fields, limits->fields, limits);
+    hf_parser_init(&exchange->parser, client->fields, limits->fields, limits);
     hf_expect(&exchange->parser, (strcmp(message->method, "HEAD") == 0 ? HF_REQUEST_HEAD : 0U) |
                                      (exchange->asked.upgrade ? HF_REQUEST_UPGRADE : 0U));
     hf_upload_add_piece(call); /* With the head, so that a small request is one write. */
@@ -112,15 +107,17 @@ static void refuse(hf_call_state *call) {
         call->reply.rule = rule;
     }
     hf_call_fail(call, (hf_failure){.kind = HF_ERROR_PROTOCOL}, "%s (%s, at byte %" PRIu64 ")",
-                 hf_rule_message(rule), hf_rule_name(rule), parser->refusal.offset);
+                 hf_refusal_message(&parser->refusal), hf_rule_name(rule), parser->refusal.offset);
 }
 
 static void switch_protocols(hf_call_state *call, hf_span early) {
-    if (call->exchange->upload.sent) {
-        hf_call_switch(call, early);
+    const hf_failure failure = {.kind = HF_ERROR_PROTOCOL};
+    if (!call->exchange->upload.sent) {
+        hf_call_fail(call, failure, "the server switched protocols before the request was sent");
+    } else if (!hf_upgrade_was_offered(call->request.message, &call->reply.head)) {
+        hf_call_fail(call, failure, "the server switched to a protocol that was not asked for");
     } else {
-        hf_call_fail(call, (hf_failure){.kind = HF_ERROR_PROTOCOL},
-                     "the server switched protocols before the request was sent");
+        hf_call_switch(call, early);
     }
 }
 

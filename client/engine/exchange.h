@@ -34,7 +34,6 @@ struct hf_exchange {
     hf_buffer output;
     hf_buffer held; /* Unconsumed input: part of a head, or what followed a pause. */
     hf_buffer encoded;
-    hf_field fields[];
 };
 
 /* The proxy that reads the request, as opposed to one that tunnels it; or NULL. */

@@ -67,7 +67,7 @@ static hf_io read_answer(hf_tunnel *tunnel, hf_socket *socket) {
         return fail(socket, tunnel->refusal);
     }
     if (event != HF_EVENT_HEAD) {
-        return fail(socket, hf_rule_message(tunnel->parser.refusal.rule));
+        return fail(socket, hf_refusal_message(&tunnel->parser.refusal));
     }
     /* A TLS server never speaks first, so these could only be the proxy's. */
     return tunnel->received > 0 ? fail(socket, "it sent bytes after its answer") : HF_IO_DONE;

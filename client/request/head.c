@@ -2,13 +2,38 @@
 #include "client/base/text.h"
 #include "client/request/message.h"
 
-static bool lists(hf_span list, const char *member) {
-    while (list.size > 0) {
-        if (hf_is_named(hf_trimmed(hf_take_until(&list, ',')), member)) {
+/* `name` and `value` are those of one line. */
+static bool lists(hf_span name, hf_span value, hf_span token) {
+    const uint32_t value_offset = (uint32_t)(value.bytes - name.bytes);
+    const hf_field field = {{0, (uint32_t)name.size}, {value_offset, (uint32_t)value.size}};
+    const hf_section line = {name.bytes, &field, value_offset + field.value.length, 1};
+    return hf_has_token(&line, name.bytes, name.size, token.bytes, token.size);
+}
+
+static bool offers(const hf_message *message, hf_span protocol) {
+    hf_span name;
+    hf_span value;
+    for (hf_span rest = hf_buffer_span(&message->fields); hf_take_field(&rest, &name, &value);) {
+        if (hf_is_named(name, "Upgrade") && lists(name, value, protocol)) {
             return true;
         }
     }
     return false;
+}
+
+/* RFC 9110 section 7.8. */
+bool hf_upgrade_was_offered(const hf_message *message, const hf_section *head) {
+    bool names_one = false;
+    for (const hf_field *field = NULL; (field = hf_field_named(head, "Upgrade", field));) {
+        hf_span protocol;
+        for (hf_span list = hf_field_value(head, field); hf_next_member(&list, &protocol);) {
+            if (!offers(message, protocol)) {
+                return false;
+            }
+            names_one = true;
+        }
+    }
+    return names_one;
 }
 
 /* RFC 9110 section 8.6: a method that gives a body meaning says so even when it is empty. */
@@ -58,7 +83,7 @@ hf_asked hf_write_request_head(const hf_message *message, const hf_url *proxy, b
     for (hf_span rest = hf_buffer_span(&message->fields); hf_take_field(&rest, &name, &value);) {
         has_host |= hf_is_named(name, "Host");
         asked.upgrade |= hf_is_named(name, "Upgrade");
-        asked.close |= hf_is_named(name, "Connection") && lists(value, "close");
+        asked.close |= hf_is_named(name, "Connection") && lists(name, value, hf_string("close"));
     }
 
     hf_buffer_append_text(out, message->method);

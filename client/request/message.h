@@ -78,6 +78,9 @@ hf_asked hf_write_request_head(const hf_message *message, const hf_url *proxy, b
                                hf_buffer *out);
 void hf_write_connect(const hf_endpoint *target, const hf_url *proxy, hf_buffer *out);
 
+/* Whether a 101's head names a protocol, and only ones that the request's Upgrade lists. */
+bool hf_upgrade_was_offered(const hf_message *message, const hf_section *head);
+
 /* An Authorization line for the URL's credentials, if it has any and no field overrides them. */
 void hf_append_url_credentials(hf_buffer *out, const hf_message *message);
 

@@ -261,7 +261,7 @@ static void read_tunnel(sim_dial *dial) {
         snprintf(text, sizeof text, "it answered %u", tunnel->parser.response.status);
         refuse_tunnel(dial, text);
     } else if (event == HF_EVENT_REFUSED) {
-        refuse_tunnel(dial, hf_rule_message(tunnel->parser.refusal.rule));
+        refuse_tunnel(dial, hf_refusal_message(&tunnel->parser.refusal));
     } else if (event == HF_EVENT_HEAD && tunnel->parsed < dial->socket->taken) {
         refuse_tunnel(dial, "it sent bytes after its answer");
     }

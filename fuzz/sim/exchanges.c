@@ -381,6 +381,12 @@ static bool is_upload_cut_short(const sim_call *call) {
                                           attempt->read_end == HF_IO_END)));
 }
 
+// The server has only the one.
+static bool offers_our_protocol(const sim_call *call) {
+    static const char line[] = "Upgrade: sim\r\n";
+    return memmem(call->fields.data, call->fields.length, line, strlen(line)) != NULL;
+}
+
 void sim_add_exchange_causes(const sim_call *call, sim_causes *causes) {
     const sim_attempt *const attempt = &call->attempt;
     const sim_response *const response = &attempt->response;
@@ -403,11 +409,13 @@ void sim_add_exchange_causes(const sim_call *call, sim_causes *causes) {
     const hf_failure protocol = {.kind = HF_ERROR_PROTOCOL};
     const hf_refusal *const refusal = &response->parser.refusal;
     if (response->event == HF_EVENT_REFUSED) {
-        sim_add_cause(causes, protocol, "%s (%s, at byte %" PRIu64 ")",
-                      hf_rule_message(refusal->rule), hf_rule_name(refusal->rule), refusal->offset);
+        sim_add_cause(causes, protocol, "%s (%s, at byte %" PRIu64 ")", hf_refusal_message(refusal),
+                      hf_rule_name(refusal->rule), refusal->offset);
     } else if (response->event == HF_EVENT_SWITCHED && !attempt->sent) {
         sim_add_cause(causes, protocol,
                       "the server switched protocols before the request was sent");
+    } else if (response->event == HF_EVENT_SWITCHED && !offers_our_protocol(call)) {
+        sim_add_cause(causes, protocol, "the server switched to a protocol that was not asked for");
     } else if (response->event == HF_EVENT_NEED_MORE && attempt->read_end != HF_IO_DONE) {
         add_broken_stream(call, causes);
     }

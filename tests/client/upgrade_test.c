@@ -172,6 +172,30 @@ START_TEST(a_101_that_was_not_asked_for_is_refused) {
 }
 END_TEST
 
+START_TEST(a_101_may_name_only_protocols_that_were_offered) {
+    static const struct {
+        const char *protocols;
+        bool accepted;
+    } answers[] = {
+        {"FRUIT", true},   {"nut/2", true},        {"seed,, fruit", true},
+        {"fruits", false}, {"nut", false},         {"upgrade", false},
+        {",", false},      {"fruit, leaf", false}, {"fruit\r\nUpgrade: leaf", false},
+    };
+    for (size_t index = 0; index < COUNT_OF(answers); index++) {
+        const char *const head =
+            format("HTTP/1.1 101 \r\nUpgrade: %s\r\n\r\n", answers[index].protocols);
+        hf_request *const request = upgrade_request(SERVE(_i, SCRIPT(READ, SEND(head))));
+        expect_ok(hf_request_add_field(request, hf_string("upgrade"), hf_string("seed , nut/2")));
+        const hf_reply *const reply = FETCH(request);
+        ck_assert_msg((reply->stream != NULL) == answers[index].accepted, "%s", head);
+        ck_assert_uint_eq(reply->status, 101);
+        if (!answers[index].accepted) {
+            expect_error(reply, HF_ERROR_PROTOCOL, "a protocol that was not asked for");
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_declined_upgrade_is_an_ordinary_response) {
     const server *const origin = SERVE(_i, ALWAYS("no"));
     const hf_reply *const reply = FETCH(upgrade_request(origin));
@@ -250,6 +274,7 @@ Suite *test_suite(void) {
               a_read_does_not_erase_why_a_write_failed,
               closing_sends_nothing_that_a_write_did_not_count,
               a_101_that_was_not_asked_for_is_refused, a_declined_upgrade_is_an_ordinary_response,
+              a_101_may_name_only_protocols_that_were_offered,
               a_stream_frees_its_slot_and_outlives_the_pool, on_ready_may_close_the_stream,
               freeing_the_client_closes_its_streams));
 }

@@ -75,6 +75,16 @@ START_TEST(a_101_that_was_not_asked_for_is_refused) {
     ASSERT_ERROR(HF_ERROR_PROTOCOL);
 }
 
+START_TEST(a_101_for_another_protocol_is_refused) {
+    START();
+    ANSWER({.status = 101});
+    script_request("GET", "http://a.test/");
+    script_field("Upgrade", "other");
+    ck_assert_ptr_null(FETCH()->stream);
+    ASSERT_ERROR(HF_ERROR_PROTOCOL);
+    ck_assert_uint_eq(sim.open_count, 0);
+}
+
 START_TEST(a_101_before_the_request_is_sent_is_refused) {
     START();
     ANSWER({.status = 101, .early = true});
@@ -104,6 +114,7 @@ Suite *test_suite(void) {
                         SIM_COUNT(urls));
     tcase_add_test(tests, a_stream_is_out_of_the_pool_and_its_deadlines);
     tcase_add_loop_test(tests, a_101_that_was_not_asked_for_is_refused, 0, 2);
+    tcase_add_test(tests, a_101_for_another_protocol_is_refused);
     tcase_add_test(tests, a_101_before_the_request_is_sent_is_refused);
     tcase_add_test(tests, freeing_does_not_wait_out_the_back_off_of_an_origin_with_a_stream);
     return suite;
