@@ -7,8 +7,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(hardframe REQUIRED IMPORTED_TARGET hardframe)
 pkg_check_modules(hardframe_client REQUIRED IMPORTED_TARGET hardframe-client)
 
-foreach(name parse relay)
-  add_executable(${name} ${name}.c)
+add_executable(parse parse.c)
+add_executable(reverse_proxy proxy/forward.c proxy/main.c proxy/peer.c proxy/session.c)
+foreach(name parse reverse_proxy)
   target_link_libraries(${name} PRIVATE PkgConfig::hardframe)
 endforeach()
 

@@ -1,12 +1,20 @@
-TEST_PACKAGES += curl
+TEST_PACKAGES += curl nodejs wrk
 
 $(BUILD)/asan/tests/proxy/work_test: $(call objects,counted,$(PARSER_SOURCES))
 
-$(BUILD)/examples/relay: $(call objects,asan,docs/examples/relay.c $(PARSER_SOURCES))
+EXAMPLE_PROXY_SOURCES := $(wildcard docs/examples/proxy/*.c) $(PARSER_SOURCES)
+
+$(BUILD)/examples/reverse_proxy: $(call objects,asan,$(EXAMPLE_PROXY_SOURCES))
 	$(call link,asan)
 
-$(BUILD)/asan/tests/proxy/upstream: $(BUILD)/asan/tests/proxy/upstream.o
-	$(call link,asan)
+# Its memory means something only without ASan.
+$(BUILD)/release/reverse_proxy: $(call objects,release,$(EXAMPLE_PROXY_SOURCES))
+	$(call link,release)
 
-check-proxy/relay: $(BUILD)/examples/relay $(BUILD)/asan/tests/proxy/upstream $(NGINX) \
-	$(CERTIFICATES)/server.pem
+$(BUILD)/asan/tests/proxy/example_test $(BUILD)/asan/tests/proxy/example_cases_test: $(call objects,asan,\
+	tests/proxy/example.c $(patsubst %,tests/client/support/%.c,basics cleanup daemons sockets))
+
+check-proxy/example check-proxy/example_cases check-proxy/example_tools: \
+	$(BUILD)/examples/reverse_proxy
+check-proxy/example: $(BUILD)/release/reverse_proxy
+check-proxy/example_cases check-proxy/example_tools: $(NGINX) $(CERTIFICATES)/server.pem
