@@ -11,6 +11,8 @@ void fuzz_run_case(const spec_case *test_case, const spec_transcript *modelled, 
         .kernel = kernel,
         .placement = setting % 2 == 0 ? FUZZ_PLACE_GUARD_AFTER : FUZZ_PLACE_GUARD_BEFORE,
         .in_place = setting % FUZZ_SETTING_COUNT >= 2,
+        .body_cap =
+            setting % FUZZ_SETTING_COUNT == 1 ? 1 + splits.first % 16 + stream.length / 64 : 0,
         .extra_spans = 2,
     };
     const fuzz_account model = {"model", NULL, modelled};

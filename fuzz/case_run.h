@@ -6,7 +6,7 @@
 #include "spec/cases.h"
 
 enum {
-    // A setting is a guard page on one side or the other, with spans or in place.
+    // A setting is a guard page on one side or the other, with spans, a cap on them, or in place.
     FUZZ_SETTING_COUNT = 4,
 };
 

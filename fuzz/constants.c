@@ -49,6 +49,24 @@ static const struct {
     {HF_RULE_CHUNK_LINE_TOO_LONG, "chunk-line-too-long"},
     {HF_RULE_CHUNK_OVERHEAD_TOO_LARGE, "chunk-overhead-too-large"},
     {HF_RULE_TRAILERS_TOO_LARGE, "trailers-too-large"},
+    {HF_RULE_MESSAGE_AFTER_CLOSE, "message-after-close"},
+    {HF_RULE_REQUEST_METHOD, "request-method"},
+    {HF_RULE_REQUEST_VERSION, "request-version"},
+    {HF_RULE_VERSION_UNSUPPORTED, "version-unsupported"},
+    {HF_RULE_HTTP_2_PREFACE, "http-2-preface"},
+    {HF_RULE_TLS_HANDSHAKE, "tls-handshake"},
+    {HF_RULE_REQUEST_LINE_TOO_LONG, "request-line-too-long"},
+    {HF_RULE_TARGET_BYTE, "target-byte"},
+    {HF_RULE_TARGET_FORM, "target-form"},
+    {HF_RULE_TARGET_AUTHORITY, "target-authority"},
+    {HF_RULE_HOST_MISSING, "host-missing"},
+    {HF_RULE_HOST_REPEATED, "host-repeated"},
+    {HF_RULE_HOST_SYNTAX, "host-syntax"},
+    {HF_RULE_HOST_MISMATCH, "host-mismatch"},
+    {HF_RULE_CONNECTION_NAMES_HOST, "connection-names-host"},
+    {HF_RULE_TRAILER_HOST, "trailer-host"},
+    {HF_RULE_CONTENT_LENGTH_REPEATED, "content-length-repeated"},
+    {HF_RULE_CONNECT_WITH_BODY, "connect-with-body"},
 };
 
 static const char *const kernels[] = {"portable", "avx2", "avx512", "neon"};
@@ -66,6 +84,7 @@ static bool is_phrase(const char *text) {
 static bool is_reference(const char *text) {
     const size_t start = strlen("RFC 9112 section ");
     return (strncmp(text, "RFC 9112 section ", start) == 0 ||
+            strncmp(text, "RFC 9113 section ", start) == 0 ||
             strncmp(text, "RFC 9110 section ", start) == 0) &&
            text[start] != '\0' && text[start + strspn(text + start, "0123456789.")] == '\0';
 }
@@ -80,6 +99,12 @@ void fuzz_check_rule(int rule) {
     fuzz_require(strcmp(hf_rule_name(value), known ? rules[rule].name : "") == 0 &&
                      (!known || rules[rule].constant == value),
                  "enums: a rule's name or value has changed");
+    fuzz_require(strcmp(hf_refusal_message(&(hf_refusal){.rule = value}), message) == 0,
+                 "enums: a refusal's message is not its rule's");
+    // The model says what a refused request is answered with.
+    fuzz_require(value == HF_RULE_CALLER_MISUSE ? hf_rule_answer(value) == 500
+                                                : hf_rule_answer(value) / 100 - 4 <= 1,
+                 "enums: an answer is no error status, or blames the client for misuse");
     if (!known || value == HF_RULE_NONE) {
         fuzz_require(*message == '\0' && *reason == '\0' && *reference == '\0',
                      "enums: what is no rule has a text");
@@ -90,6 +115,25 @@ void fuzz_check_rule(int rule) {
                  "enums: a rule lacks a message and a reason of its own");
     fuzz_require(value == HF_RULE_CALLER_MISUSE ? *reference == '\0' : is_reference(reference),
                  "enums: a rule's reference is not a section of an RFC");
+}
+
+static const char *misuse_message(int misuse) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
+    return hf_refusal_message(
+        &(hf_refusal){.rule = HF_RULE_CALLER_MISUSE, .misuse = (hf_misuse)misuse});
+}
+
+static void check_misuse(int misuse) {
+    const char *const message = misuse_message(misuse);
+    if (misuse <= HF_MISUSE_NONE || misuse >= HF_MISUSE_COUNT) {
+        fuzz_require(strcmp(message, hf_rule_message(HF_RULE_CALLER_MISUSE)) == 0,
+                     "enums: what is no misuse has a message of its own");
+        return;
+    }
+    for (int other = HF_MISUSE_NONE; other < misuse; other++) {
+        fuzz_require(is_phrase(message) && strcmp(message, misuse_message(other)) != 0,
+                     "enums: a misuse lacks a message of its own");
+    }
 }
 
 // By the compiler's own probe.
@@ -131,6 +175,10 @@ static bool has_released_widths(void) {
            SIZE_OF(hf_head, minor_version) == sizeof(unsigned) &&
            SIZE_OF(hf_head, status) == sizeof(unsigned) &&
            SIZE_OF(hf_head, content_length) == sizeof(uint64_t) &&
+           SIZE_OF(hf_request_head, content_length) == sizeof(uint64_t) &&
+           SIZE_OF(hf_request_head, asked) == sizeof(unsigned) &&
+           SIZE_OF(hf_new_request, minor_version) == sizeof(unsigned) &&
+           SIZE_OF(hf_new_request, content_length) == sizeof(uint64_t) &&
            sizeof(hf_field_mark) == 5 * sizeof(uint32_t) &&
            sizeof(hf_limits) == 6 * sizeof(uint32_t);
 }
@@ -144,6 +192,14 @@ void fuzz_check_constants(void) {
     };
     static const int framings[] = {HF_FRAMING_NONE, HF_FRAMING_LENGTH, HF_FRAMING_CHUNKED,
                                    HF_FRAMING_CLOSE, HF_FRAMING_SWITCHED};
+    static const int forms[] = {HF_TARGET_ORIGIN, HF_TARGET_ABSOLUTE, HF_TARGET_AUTHORITY,
+                                HF_TARGET_ASTERISK};
+    static const int misuses[] = {
+        HF_MISUSE_NONE,           HF_MISUSE_INPUT_SHRANK,  HF_MISUSE_NO_ROOM,
+        HF_MISUSE_INSIDE_MESSAGE, HF_MISUSE_DIRECTION,     HF_MISUSE_NOT_EXPECTED,
+        HF_MISUSE_NO_HEAD,        HF_MISUSE_BODY_TOO_LONG, HF_MISUSE_BODY_TOO_SHORT,
+        HF_MISUSE_WRITERS_FIELD,  HF_MISUSE_FRAMING,       HF_MISUSE_TRAILERS,
+        HF_MISUSE_COUNT};
     static const int outcomes[] = {HF_WRITTEN, HF_WRITE_NO_ROOM, HF_WRITE_REFUSED};
     static const int requests[] = {HF_REQUEST_PLAIN, HF_REQUEST_HEAD, HF_REQUEST_CONNECT,
                                    HF_REQUEST_HEAD | HF_REQUEST_CONNECT, HF_REQUEST_UPGRADE};
@@ -151,6 +207,8 @@ void fuzz_check_constants(void) {
                                         HF_KERNEL_NEON, HF_KERNEL_COUNT};
     fuzz_require(counts_from_zero(events, COUNT_OF(events)) &&
                      counts_from_zero(framings, COUNT_OF(framings)) &&
+                     counts_from_zero(forms, COUNT_OF(forms)) &&
+                     counts_from_zero(misuses, COUNT_OF(misuses)) &&
                      counts_from_zero(outcomes, COUNT_OF(outcomes)) &&
                      counts_from_zero(requests, COUNT_OF(requests)) &&
                      counts_from_zero(kernel_values, COUNT_OF(kernel_values)) &&
@@ -159,8 +217,10 @@ void fuzz_check_constants(void) {
     for (int value = -1; value <= HF_RULE_COUNT + 1; value++) {
         fuzz_check_rule(value);
         fuzz_check_kernel(value);
+        check_misuse(value);
     }
     // A value that is known only once it is cut to 8 or 16 bits.
     fuzz_check_rule(UINT16_MAX + 2);
     fuzz_check_kernel(UINT16_MAX + 1);
+    check_misuse(UINT16_MAX + 2);
 }

@@ -2,11 +2,26 @@
 
 #include "fuzz/placement.h"
 
+#include <string.h>
+
+enum {
+    UNSET_BYTE = 0xa5,
+};
+
 const hf_result fuzz_unset_result = {
     .consumed = SIZE_MAX,
     .span_count = SIZE_MAX,
     .section = {.size = UINT32_MAX, .field_count = UINT32_MAX},
 };
+
+void fuzz_unset_request(hf_request_head *request) {
+    memset(request, UNSET_BYTE, sizeof *request);
+}
+
+static bool is_unset(const hf_request_head *request) {
+    const uint8_t *const bytes = (const uint8_t *)request;
+    return bytes[0] == UNSET_BYTE && memcmp(bytes, bytes + 1, sizeof *request - 1) == 0;
+}
 
 // Moves `floor` past a piece that must lie between it and `ceiling`.
 static bool advance(uint64_t *floor, uint64_t start, uint64_t length, uint64_t ceiling) {
@@ -27,6 +42,7 @@ static fuzz_breach check_spans(const fuzz_call *call) {
         return "spans: BODY came with no span, or with more than the array holds";
     }
     uint64_t floor = 0;
+    uint64_t total = 0;
     for (size_t index = 0; index < call->result.span_count; index++) {
         const hf_span span = call->spans[index];
         if (span.size == 0) {
@@ -35,8 +51,10 @@ static fuzz_breach check_spans(const fuzz_call *call) {
         if (!advance(&floor, offset_in_input(call, span.bytes), span.size, call->result.consumed)) {
             return "spans: a span is out of order, or outside the consumed bytes";
         }
+        total += span.size;
     }
-    return NULL;
+    return call->body_cap > 0 && total > call->body_cap ? "cap: the spans hold more than `most`"
+                                                        : NULL;
 }
 
 // `floor` is the offset in the section that every field must follow.
@@ -80,6 +98,66 @@ static fuzz_breach check_head(const hf_response *response, const fuzz_call *call
     return check_section(call, floor);
 }
 
+static uint64_t end_of(hf_range range) {
+    return (uint64_t)range.offset + range.length;
+}
+
+static bool is_same(hf_range left, hf_range right) {
+    return left.length == right.length && (left.length == 0 || left.offset == right.offset);
+}
+
+static bool ends(hf_range whole, hf_range part) {
+    return part.length == 0 || (part.offset >= whole.offset && end_of(part) == end_of(whole));
+}
+
+// Equal bytes may lie elsewhere in the head, so a transcript cannot say this.
+static bool parts_are_in_place(const hf_request_head *request, const hf_section *head) {
+    const hf_range authority = request->authority;
+    const uint32_t port = request->port.length;
+    const hf_range before_path = {request->target.offset,
+                                  request->target.length - request->path.length};
+    const hf_field *const host = hf_find_field(head, "Host", strlen("Host"), NULL);
+    const bool named = request->form == HF_TARGET_ABSOLUTE || request->form == HF_TARGET_AUTHORITY;
+    return request->method.offset == 0 && request->target.offset == request->method.length + 1 &&
+           ends(request->target, request->path) && ends(authority, request->port) &&
+           is_same(request->host,
+                   (hf_range){authority.offset, authority.length - port - (port > 0)}) &&
+           (named ? ends(before_path, authority)
+                  : is_same(authority, host != NULL ? host->value : (hf_range){0}));
+}
+
+static fuzz_breach check_request_head(const hf_response *mirror, const fuzz_call *call) {
+    const hf_request_head *const request = call->request;
+    const hf_section *const head = &call->result.section;
+    const size_t before = call->result.consumed - head->size;
+    if (call->event != HF_EVENT_HEAD || head->size == 0 ||
+        (before != 0 && (before != 2 || memcmp(call->input, "\r\n", 2) != 0))) {
+        return "consumed: a request's head is not consumed whole, with at most a CRLF before it";
+    }
+    const hf_range ranges[] = {request->method,    request->target, request->path,
+                               request->authority, request->host,   request->port};
+    for (size_t index = 0; index < sizeof ranges / sizeof *ranges; index++) {
+        if (end_of(ranges[index]) > head->size) {
+            return "section: a part of the request is outside its head";
+        }
+    }
+    const unsigned method_bits = request->asked & ~(unsigned)HF_REQUEST_UPGRADE;
+    if (request->form > HF_TARGET_ASTERISK || request->framing > HF_FRAMING_CHUNKED ||
+        method_bits > HF_REQUEST_CONNECT) {
+        return "events: a request's form, framing or wish is unknown";
+    }
+    if (mirror->status != 0 || mirror->framing != request->framing ||
+        mirror->content_length != request->content_length ||
+        mirror->minor_version != request->minor_version ||
+        mirror->keep_alive != request->keep_alive) {
+        return "events: `response` does not mirror the request";
+    }
+    const fuzz_breach breach = check_section(call, end_of(request->target));
+    return breach != NULL || parts_are_in_place(request, head)
+               ? breach
+               : "section: a part of the request is not where it should lie";
+}
+
 fuzz_breach fuzz_check_call(const hf_parser *parser, const fuzz_call *call) {
     if (call->result.consumed > call->size) {
         return "consumed: the count is unset, or more than the input";
@@ -95,6 +173,12 @@ fuzz_breach fuzz_check_call(const hf_parser *parser, const fuzz_call *call) {
     if (parser->refusal.rule == HF_RULE_NONE && parser->refusal.offset != 0) {
         return "refusal: there is an offset without a rule";
     }
+    if (parser->refusal.misuse != HF_MISUSE_NONE) {
+        return "refusal: a correct caller is told of misuse";
+    }
+    if (call->request != NULL && call->event != HF_EVENT_HEAD && !is_unset(call->request)) {
+        return "events: a request is reported before its head is accepted";
+    }
     if (call->event > HF_EVENT_END && parser->response.keep_alive) {
         return "reuse: keep_alive is set after a final event other than END";
     }
@@ -105,7 +189,8 @@ fuzz_breach fuzz_check_call(const hf_parser *parser, const fuzz_call *call) {
                    : NULL;
     case HF_EVENT_INTERIM:
     case HF_EVENT_HEAD:
-        return check_head(&parser->response, call);
+        return call->request != NULL ? check_request_head(&parser->response, call)
+                                     : check_head(&parser->response, call);
     case HF_EVENT_BODY:
         return check_spans(call);
     case HF_EVENT_END:
@@ -186,6 +271,14 @@ static bool is_idle(const hf_result *result) {
     return result->consumed == 0 && result->span_count == 0;
 }
 
+static bool repeats_for_request(hf_parser *parser, hf_event event, const uint8_t *input,
+                                size_t size) {
+    hf_request_head request;
+    hf_result result = fuzz_unset_result;
+    return hf_parse_request_head(parser, input, size, &request, &result) == event &&
+           is_idle(&result);
+}
+
 fuzz_breach fuzz_check_sticks(hf_parser *parser, hf_event event, uint8_t *input, size_t size) {
     const hf_parser before = *parser;
     if (event != HF_EVENT_END) {
@@ -194,10 +287,13 @@ fuzz_breach fuzz_check_sticks(hf_parser *parser, hf_event event, uint8_t *input,
     hf_span span;
     hf_result parsed = fuzz_unset_result;
     hf_result moved = fuzz_unset_result;
+    hf_result capped = fuzz_unset_result;
     hf_result finished = fuzz_unset_result;
     if (hf_parse(parser, input, size, &span, 1, &parsed) != event || !is_idle(&parsed) ||
         hf_parse_in_place(parser, input, size, &span, &moved) != event || !is_idle(&moved) ||
-        hf_finish(parser, &finished) != event || !is_idle(&finished)) {
+        hf_parse_at_most(parser, input, size, 0, &span, 1, &capped) != event || !is_idle(&capped) ||
+        hf_finish(parser, &finished) != event || !is_idle(&finished) ||
+        (event != HF_EVENT_END && !repeats_for_request(parser, event, input, size))) {
         return "sticky: a final event does not repeat, consuming nothing";
     }
     if (event == HF_EVENT_END && (parsed.section.size != 0 || parsed.section.field_count != 0)) {

@@ -8,6 +8,7 @@
 
 enum {
     NEAREST_BYTES = 1024,
+    SPARE_FIELDS = 16,
     STATUS_CODE_END = sizeof "HTTP/1.1 200" - 1,
 };
 
@@ -16,13 +17,15 @@ typedef struct {
     const fuzz_plan *plan;
     spec_transcript *transcript;
     spec_message *message; // the one being read
-    size_t answered;       // final responses so far
+    size_t answered;       // requests or final responses so far
     uint64_t origin;       // the parser's offset for the stream's first byte
     bool done;
 
     hf_parser parser;
     hf_kernel kernel;
     hf_span *spans;
+    hf_field *fields;
+    hf_request_head request;
     fuzz_call call;
 
     // The buffer holds the stream from offset `buffered` to `delivered`.
@@ -61,6 +64,10 @@ hf_limits fuzz_parser_limits(const spec_limits *limits) {
 }
 
 // ---- Feeding ----
+
+static bool reads_requests(const driver *run) {
+    return run->input->direction == SPEC_REQUESTS;
+}
 
 static size_t next_fragment_size(const driver *run) {
     const fuzz_splits *const splits = &run->plan->splits;
@@ -102,28 +109,52 @@ static uint8_t *unconsumed(const driver *run) {
 static void expect_next_response(driver *run) {
     const unsigned bits = fuzz_request_bits(spec_input_request(run->input, run->answered));
     // A new parser already expects the answer to a plain request.
-    if (run->answered > 0 || run->origin > 0 || bits != HF_REQUEST_PLAIN) {
+    if (!reads_requests(run) &&
+        (run->answered > 0 || run->origin > 0 || bits != HF_REQUEST_PLAIN)) {
         hf_expect(&run->parser, bits);
     }
 }
 
-// Passes a response of the plan's size, so that the stream starts at that offset.
+// Without a result, as for a head that the driver has made up, or no bytes.
+static hf_event read_head(driver *run, const char *bytes, size_t size) {
+    hf_result result;
+    return reads_requests(run)
+               ? hf_parse_request_head(&run->parser, bytes, size, &run->request, &result)
+               : hf_parse(&run->parser, bytes, size, run->spans, 1, &result);
+}
+
+// Passes a message of the plan's size, so that the stream starts at that offset.
 static fuzz_breach skip_to_origin(driver *run) {
-    char head[sizeof "HTTP/1.1 200\r\nContent-Length:18446744073709551615\r\n\r\n"];
-    const size_t size = sizeof head - 1;
-    if (run->plan->origin < size || run->input->limits.head_bytes < size) {
+    const char *const start = reads_requests(run) ? "A / HTTP/1.1\r\nHost:a" : "HTTP/1.1 200";
+    const size_t size = strlen(start) + strlen("\r\nContent-Length:18446744073709551615\r\n\r\n");
+    const spec_limits *const limits = &run->input->limits;
+    if (run->plan->origin < size || limits->head_bytes < size ||
+        (reads_requests(run) && limits->fields < 2)) {
         return NULL;
     }
     run->origin = run->plan->origin;
-    snprintf(head, sizeof head, "HTTP/1.1 200\r\nContent-Length:%020" PRIu64 "\r\n\r\n",
+    char head[80];
+    snprintf(head, sizeof head, "%s\r\nContent-Length:%020" PRIu64 "\r\n\r\n", start,
              run->origin - size);
     hf_result result;
-    const hf_event first = hf_parse(&run->parser, head, size, run->spans, 1, &result);
+    const hf_event first = read_head(run, head, size);
     hf_skip(&run->parser, run->origin - size);
     return first == HF_EVENT_HEAD &&
                    hf_parse(&run->parser, NULL, 0, run->spans, 1, &result) == HF_EVENT_END
                ? NULL
-               : "origin: a response does not end once its body is skipped";
+               : "origin: a message does not end once its body is skipped";
+}
+
+// The parser keeps nothing in the array between calls. This covers all that the last could use.
+static void scribble_on_fields(driver *run) {
+    const fuzz_call *const call = &run->call;
+    const size_t seen = call->event == HF_EVENT_NEED_MORE ? call->size - call->result.consumed
+                                                          : call->result.section.size;
+    const size_t used = SPARE_FIELDS + seen / strlen("a:\r\n");
+    if (call->event <= HF_EVENT_END && call->event != HF_EVENT_BODY) {
+        memset(run->fields, 0xa5,
+               (used < call->field_limit ? used : call->field_limit) * sizeof(hf_field));
+    }
 }
 
 // ---- Recording ----
@@ -142,6 +173,32 @@ static fuzz_breach record_fields(const hf_section *section, spec_fields *fields)
     return fuzz_check_find_field(section);
 }
 
+static void record_range(const driver *run, hf_range range, spec_bytes *text) {
+    spec_bytes_append(text, run->call.result.section.bytes + range.offset, range.length);
+}
+
+static void record_request(driver *run) {
+    static const spec_form forms[] = {
+        [HF_TARGET_ORIGIN] = SPEC_FORM_ORIGIN,
+        [HF_TARGET_ABSOLUTE] = SPEC_FORM_ABSOLUTE,
+        [HF_TARGET_AUTHORITY] = SPEC_FORM_AUTHORITY,
+        [HF_TARGET_ASTERISK] = SPEC_FORM_ASTERISK,
+    };
+    const hf_request_head *const request = &run->request;
+    spec_message *const message = run->message;
+    record_range(run, request->method, &message->method);
+    record_range(run, request->target, &message->target);
+    record_range(run, request->path, &message->path);
+    record_range(run, request->host, &message->host);
+    record_range(run, request->port, &message->port);
+    message->form = forms[request->form];
+    message->asked.method = request->asked & HF_REQUEST_HEAD      ? SPEC_METHOD_HEAD
+                            : request->asked & HF_REQUEST_CONNECT ? SPEC_METHOD_CONNECT
+                                                                  : SPEC_METHOD_PLAIN;
+    message->asked.upgrade = (request->asked & HF_REQUEST_UPGRADE) != 0;
+    message->expects_continue = request->expects_continue;
+}
+
 static fuzz_breach record_head(driver *run) {
     static const spec_framing framings[] = {
         [HF_FRAMING_NONE] = SPEC_FRAMING_NONE,         [HF_FRAMING_LENGTH] = SPEC_FRAMING_LENGTH,
@@ -157,10 +214,11 @@ static fuzz_breach record_head(driver *run) {
     message->keep_alive = response->keep_alive;
     message->has_content_length = response->content_length != HF_NO_LENGTH;
     message->content_length = response->content_length;
-    spec_bytes_append(&message->reason, head->bytes + response->reason.offset,
-                      response->reason.length);
-    if (response->reason.offset !=
-        STATUS_CODE_END + (head->bytes[STATUS_CODE_END] == ' ' ? 1U : 0U)) {
+    record_range(run, response->reason, &message->reason);
+    if (reads_requests(run)) {
+        record_request(run);
+    } else if (response->reason.offset !=
+               STATUS_CODE_END + (head->bytes[STATUS_CODE_END] == ' ' ? 1U : 0U)) {
         return "section: the reason does not start after the code and its space";
     }
     return record_fields(head, &message->fields);
@@ -186,14 +244,29 @@ static fuzz_breach record_refusal(driver *run) {
     run->message->verdict = SPEC_REFUSED;
     run->message->rule = hf_rule_name(run->parser.refusal.rule);
     run->message->offset = run->parser.refusal.offset - run->origin;
+    run->message->answer = reads_requests(run) ? hf_rule_answer(run->parser.refusal.rule) : 0;
     fuzz_note_fault(run->parser.refusal.rule, run->message->offset - run->message->start);
     return run->message->offset < run->message->start || run->message->offset >= run->delivered
-               ? "refusal: the offset is outside what has arrived of this response"
+               ? "refusal: the offset is outside what has arrived of this message"
                : NULL;
+}
+
+// After a message, the CRLF that may come before a request is no part of another.
+static void record_early_end(driver *run) {
+    record_status(run);
+    if (run->call.event == HF_EVENT_NO_RESPONSE && run->answered > 0 && reads_requests(run)) {
+        run->transcript->count--;
+    } else {
+        run->transcript->no_response = run->call.event == HF_EVENT_NO_RESPONSE;
+    }
 }
 
 static fuzz_breach record_event(driver *run) {
     fuzz_breach breach = NULL;
+    if (run->call.request != NULL) {
+        const bool whole = run->call.event == HF_EVENT_HEAD;
+        run->message->start = run->consumed - (whole ? run->call.result.section.size : 0);
+    }
     switch (run->call.event) {
     case HF_EVENT_NEED_MORE:
         break;
@@ -220,8 +293,7 @@ static fuzz_breach record_event(driver *run) {
         break;
     case HF_EVENT_TRUNCATED:
     case HF_EVENT_NO_RESPONSE:
-        record_status(run);
-        run->transcript->no_response = run->call.event == HF_EVENT_NO_RESPONSE;
+        record_early_end(run);
         break;
     }
     return breach;
@@ -248,16 +320,16 @@ static bool event_may_come(const spec_message *message, hf_event event, bool at_
     return !at_eof && (has_head || event != HF_EVENT_BODY);
 }
 
-// EOF straight after a response is no part of the transcript, but a pool relies on the answer.
+// EOF straight after a message is no part of the transcript, but a pool relies on the answer.
 static fuzz_breach check_idle_eof(driver *run) {
     hf_result result = fuzz_unset_result;
-    return hf_parse(&run->parser, NULL, 0, run->spans, 1, &result) == HF_EVENT_NEED_MORE &&
+    return read_head(run, NULL, 0) == HF_EVENT_NEED_MORE &&
                    hf_finish(&run->parser, &result) == HF_EVENT_NO_RESPONSE
                ? NULL
-               : "events: EOF between responses is not NO_RESPONSE";
+               : "events: EOF between messages is not NO_RESPONSE";
 }
 
-static fuzz_breach leave_response(driver *run) {
+static fuzz_breach leave_message(driver *run) {
     const fuzz_breach breach = fuzz_check_sticks(&run->parser, run->call.event, unconsumed(run),
                                                  run->delivered - run->consumed);
     if (breach != NULL || run->call.event != HF_EVENT_END) {
@@ -266,7 +338,8 @@ static fuzz_breach leave_response(driver *run) {
     }
     run->answered++;
     expect_next_response(run);
-    if (run->parser.response.status != 0 || run->parser.response.content_length != HF_NO_LENGTH) {
+    if (!reads_requests(run) &&
+        (run->parser.response.status != 0 || run->parser.response.content_length != HF_NO_LENGTH)) {
         return "events: the last response outlives hf_expect";
     }
     if (run->consumed == run->input->length) {
@@ -302,8 +375,19 @@ static hf_event call_parser(driver *run, bool at_eof) {
     call->size = at_eof ? 0 : run->delivered - run->consumed;
     call->size = run->plan->vast ? FUZZ_VAST_SIZE : call->size;
     call->result = fuzz_unset_result;
+    call->request = NULL;
     if (at_eof) {
         return hf_finish(&run->parser, &call->result);
+    }
+    if (reads_requests(run) && !run->message->head_accepted) {
+        call->request = &run->request;
+        fuzz_unset_request(&run->request);
+        return hf_parse_request_head(&run->parser, call->input, call->size, &run->request,
+                                     &call->result);
+    }
+    if (call->body_cap > 0) {
+        return hf_parse_at_most(&run->parser, call->input, call->size, call->body_cap, run->spans,
+                                call->span_capacity, &call->result);
     }
     if (run->plan->in_place) {
         return hf_parse_in_place(&run->parser, unconsumed(run), call->size, run->spans,
@@ -313,7 +397,14 @@ static hf_event call_parser(driver *run, bool at_eof) {
                     &call->result);
 }
 
-// A step takes a fragment, consumes bytes or leaves a response, or else it breaches the contract.
+// `opaque` is the count before the call.
+static bool fills_cap(const fuzz_call *call, uint64_t opaque) {
+    const size_t offered = call->size < call->body_cap ? call->size : call->body_cap;
+    const uint64_t due = opaque < offered ? opaque : offered;
+    return due == 0 || (call->event == HF_EVENT_BODY && call->spans[0].size == due);
+}
+
+// A step takes a fragment, consumes bytes or leaves a message, or else it breaches the contract.
 // So a parser that stalls is reported, and never hangs the driver.
 static fuzz_breach step(driver *run) {
     const bool starved = run->call.event == HF_EVENT_NEED_MORE;
@@ -323,12 +414,16 @@ static fuzz_breach step(driver *run) {
         return breach;
     }
     const bool joined = run->plan->in_place && run->call.event == HF_EVENT_BODY;
+    const uint64_t opaque = hf_opaque_bytes(&run->parser);
     run->call.event = call_parser(run, at_eof);
     if (joined && run->call.event == HF_EVENT_BODY) {
         return "in-place: data that had arrived was left out of the span";
     }
     if ((breach = fuzz_check_call(&run->parser, &run->call)) != NULL) {
         return breach;
+    }
+    if (run->call.body_cap > 0 && !fills_cap(&run->call, opaque)) {
+        return "cap: data that had arrived, and had room, was held back";
     }
     if (!event_may_come(run->message, run->call.event, at_eof)) {
         return "events: an event comes out of order";
@@ -344,7 +439,8 @@ static fuzz_breach step(driver *run) {
     if (run->plan->in_place && (breach = check_writes(run)) != NULL) {
         return breach;
     }
-    return run->call.event >= HF_EVENT_END ? leave_response(run) : NULL;
+    scribble_on_fields(run);
+    return run->call.event >= HF_EVENT_END ? leave_message(run) : NULL;
 }
 
 static uint32_t unless_default(uint32_t limit, uint32_t usual) {
@@ -368,6 +464,7 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
                        spec_transcript *transcript) {
     const spec_limits *const limits = &input->limits;
     const size_t span_capacity = plan->in_place ? 1 : 1 + plan->extra_spans;
+    const size_t body_cap = plan->vast && plan->body_cap > 0 ? FUZZ_VAST_SIZE : plan->body_cap;
     hf_field *const fields = fuzz_allocate(limits->fields * sizeof *fields);
     hf_span *const spans = fuzz_allocate(span_capacity * sizeof *spans);
     spec_transcript_clear(transcript);
@@ -378,7 +475,9 @@ fuzz_breach fuzz_drive(const spec_input *input, const fuzz_plan *plan,
         .message = spec_transcript_add(transcript, 0),
         .kernel = plan->kernel,
         .spans = spans,
+        .fields = fields,
         .call = {.spans = spans,
+                 .body_cap = plan->in_place ? 0 : body_cap,
                  .span_capacity = span_capacity,
                  .fields = fields,
                  .field_limit = limits->fields,

@@ -26,9 +26,10 @@ typedef struct {
     hf_kernel kernel;         // must be available
     bool rotate_kernels;      // each fragment goes to the next available kernel
     bool in_place;
+    size_t body_cap;        // unless 0, or in place: the `most` of hf_parse_at_most
     size_t extra_spans;     // the span array holds one more than this
     bool limit_by_capacity; // only the size of the field array sets the field limit
-    uint64_t origin;        // the stream follows a skipped response this long, if one can be
+    uint64_t origin;        // the stream follows a skipped message this long, if one can be
     // For one piece that ends in a refusal, after which no byte matters: each call is given
     // FUZZ_VAST_SIZE bytes.
     bool vast;

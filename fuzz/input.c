@@ -6,10 +6,13 @@
 
 enum {
     SHORT_FORM = offsetof(fuzz_settings, signature),
-    LONG_FORM = sizeof(fuzz_settings),
+    LONG_FORM = offsetof(fuzz_settings, direction),
+    FULL_FORM = sizeof(fuzz_settings),
+    SIGNATURE_SIZE = sizeof FUZZ_LONG_SIGNATURE - 1,
 };
 
-_Static_assert(SHORT_FORM == 28 && LONG_FORM == 64, "a change of layout invalidates every corpus");
+_Static_assert(SHORT_FORM == (int)FUZZ_SHORT_FORM && LONG_FORM == 64 && FULL_FORM == 68,
+               "a change of layout invalidates every corpus");
 
 #define PLACE_OF(member) {offsetof(fuzz_settings, member), sizeof((fuzz_settings){0}.member)}
 
@@ -44,9 +47,14 @@ static uint32_t or_default(uint32_t value, uint32_t usual) {
     return value != 0 ? value : usual;
 }
 
-static bool starts_with_signature(const uint8_t *bytes, size_t size) {
-    return size >= LONG_FORM - SHORT_FORM &&
-           memcmp(bytes, FUZZ_LONG_SIGNATURE, sizeof FUZZ_LONG_SIGNATURE - 1) == 0;
+// The form of the settings, from the bytes that follow their short form.
+static size_t form_before(const uint8_t *bytes, size_t size) {
+    if (size >= FULL_FORM - SHORT_FORM && memcmp(bytes, FUZZ_FULL_SIGNATURE, SIGNATURE_SIZE) == 0) {
+        return FULL_FORM;
+    }
+    return size >= LONG_FORM - SHORT_FORM && memcmp(bytes, FUZZ_LONG_SIGNATURE, SIGNATURE_SIZE) == 0
+               ? LONG_FORM
+               : SHORT_FORM;
 }
 
 size_t fuzz_read_settings(const uint8_t *data, size_t size, fuzz_settings *settings) {
@@ -54,11 +62,14 @@ size_t fuzz_read_settings(const uint8_t *data, size_t size, fuzz_settings *setti
     if (size < SHORT_FORM || data[0] != FUZZ_SETTINGS_MARKER) {
         return 0;
     }
-    const size_t offset =
-        starts_with_signature(data + SHORT_FORM, size - SHORT_FORM) ? LONG_FORM : SHORT_FORM;
+    const size_t offset = form_before(data + SHORT_FORM, size - SHORT_FORM);
     memcpy(settings, data, offset);
     memset(settings->signature, 0, sizeof settings->signature);
     return offset;
+}
+
+bool fuzz_holds_requests(const fuzz_settings *settings) {
+    return settings->direction % 2 != 0;
 }
 
 spec_limits fuzz_limits_or_defaults(spec_limits given) {
@@ -101,6 +112,7 @@ static fuzz_plan decode_plan(const fuzz_settings *settings, size_t length) {
     const unsigned kernel = settings->kernel % (HF_KERNEL_COUNT + 1U);
     const fuzz_splits splits = decode_splits(settings, length);
     const uint64_t power = UINT64_C(1) << settings->origin_power % 64;
+    const size_t cap = fuzz_load_number(settings->body_cap, sizeof settings->body_cap);
     return (fuzz_plan){
         .splits = splits,
         .origin = power > 1 && power > splits.first ? power - splits.first : 0,
@@ -108,6 +120,7 @@ static fuzz_plan decode_plan(const fuzz_settings *settings, size_t length) {
         .kernel = kernel == 0 ? HF_KERNEL_PORTABLE : fuzz_available_kernel(kernel - 1),
         .rotate_kernels = kernel == 0,
         .in_place = (settings->options & FUZZ_OPTION_IN_PLACE) != 0,
+        .body_cap = cap > 0 ? cap + length / 1024 : 0,
         .extra_spans = or_default(fuzz_get(settings, FUZZ_SPAN_CAPACITY) % FUZZ_ARRAY_BOUND, 4) - 1,
         .limit_by_capacity = (settings->options & FUZZ_OPTION_LIMIT_BY_CAPACITY) != 0,
     };
@@ -119,7 +132,7 @@ void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input) {
     const size_t offset = fuzz_read_settings(data, size, &settings);
     const uint8_t *bytes = data + offset;
     size_t length = size - offset;
-    if (offset == LONG_FORM) {
+    if (offset > SHORT_FORM) {
         length = fuzz_unpack(bytes, length, unpacked, sizeof unpacked);
         bytes = unpacked;
     }
@@ -135,6 +148,7 @@ void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input) {
         .limits = decode_limits(&settings),
         .requests = input->requests,
         .request_count = FUZZ_REQUEST_COUNT,
+        .direction = fuzz_holds_requests(&settings) ? SPEC_REQUESTS : SPEC_RESPONSES,
     };
     input->plan = decode_plan(&settings, length);
     input->prefix_length =
@@ -142,28 +156,34 @@ void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input) {
     input->swept = (size_t)fuzz_load_number(settings.sweep, sizeof settings.sweep) - 1;
 }
 
+static bool fits_form(const fuzz_settings *settings, size_t form) {
+    static const uint8_t defaults[FULL_FORM];
+    return memcmp((const uint8_t *)settings + form, defaults, FULL_FORM - form) == 0;
+}
+
 size_t fuzz_input_encode(const fuzz_settings *settings, const uint8_t *stream, size_t length,
                          uint8_t *data, size_t capacity) {
-    static const uint8_t defaults[LONG_FORM - SHORT_FORM];
-    if (SHORT_FORM + length <= capacity && !starts_with_signature(stream, length) &&
-        memcmp((const uint8_t *)settings + SHORT_FORM, defaults, sizeof defaults) == 0) {
+    if (SHORT_FORM + length <= capacity && form_before(stream, length) == SHORT_FORM &&
+        fits_form(settings, SHORT_FORM)) {
         memcpy(data, settings, SHORT_FORM);
         memcpy(data + SHORT_FORM, stream, length);
         return SHORT_FORM + length;
     }
-    if (capacity < LONG_FORM) {
+    const size_t form = fits_form(settings, LONG_FORM) ? LONG_FORM : FULL_FORM;
+    if (capacity < form) {
         return 0;
     }
-    memcpy(data, settings, LONG_FORM);
-    memcpy(data + SHORT_FORM, FUZZ_LONG_SIGNATURE, sizeof settings->signature);
-    const size_t size =
-        LONG_FORM + fuzz_pack(stream, length, data + LONG_FORM, capacity - LONG_FORM);
+    const char *const signature = form == LONG_FORM ? FUZZ_LONG_SIGNATURE : FUZZ_FULL_SIGNATURE;
+    memcpy(data, settings, form);
+    memcpy(data + SHORT_FORM, signature, sizeof settings->signature);
+    const size_t size = form + fuzz_pack(stream, length, data + form, capacity - form);
     return size <= capacity ? size : 0;
 }
 
 fuzz_settings fuzz_settings_for(const spec_input *stream) {
     const hf_limits limits = fuzz_sparing_limits(&stream->limits);
-    fuzz_settings settings = {.marker = FUZZ_SETTINGS_MARKER};
+    fuzz_settings settings = {.marker = FUZZ_SETTINGS_MARKER,
+                              .direction = stream->direction == SPEC_REQUESTS};
     for (size_t index = 0; index < FUZZ_REQUEST_COUNT; index++) {
         const spec_request request = spec_input_request(stream, index);
         settings.requests[index] =

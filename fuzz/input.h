@@ -1,19 +1,23 @@
-// The input format of the parser's fuzz targets: optional settings, then a response stream.
+// The input format of the parser's fuzz targets: optional settings, then a stream of messages.
 //
 // An input has settings if it starts with FUZZ_SETTINGS_MARKER and is long enough to hold them.
 // Every value is legal and 0 selects the default, so a captured response is an input as it stands.
 //
-// Settings come in a short form and a long one, which goes on with FUZZ_LONG_SIGNATURE. After the
-// long form, the stream is packed as repeats.h describes.
+// Settings come in three forms, each the start of the next. A signature after the short form
+// selects the long or the full one, and the stream is then packed as repeats.h describes. Only the
+// full form can say that the stream holds requests. A new setting needs a new signature, since
+// stored inputs have any value in every bit.
 #ifndef FUZZ_INPUT_H
 #define FUZZ_INPUT_H
 
 #include "fuzz/driver.h"
 
 #define FUZZ_LONG_SIGNATURE "\375long\376"
+#define FUZZ_FULL_SIGNATURE "\375full\376"
 
 enum {
     FUZZ_SETTINGS_MARKER = 0xfe,
+    FUZZ_SHORT_FORM = 28,
     FUZZ_REQUEST_COUNT = 4,
     // Each cut copies the unconsumed bytes, so their number is bounded. The first cut can be
     // anywhere, which lets a run of one-byte fragments reach any part of a stream.
@@ -73,11 +77,15 @@ typedef struct {
     uint8_t options;
     uint8_t early_eof[2]; // bytes that the run on a prefix loses, wrapping round; default 1
 
-    // The long form alone.
+    // The long form adds these.
     uint8_t signature[sizeof FUZZ_LONG_SIGNATURE - 1];
     uint8_t high_bytes[FUZZ_NUMBER_COUNT][3];
     uint8_t origin_power; // modulo 64: the stream's offsets pass this power of two at the first cut
     uint8_t sweep[2];     // 1 + the offset of a byte that takes every value in turn; default none
+
+    // The full form adds these.
+    uint8_t direction;   // odd for requests
+    uint8_t body_cap[3]; // for hf_parse_at_most, plus a 1024th of the stream; default no cap
 } fuzz_settings;
 
 typedef struct {
@@ -88,8 +96,10 @@ typedef struct {
     size_t swept; // an offset in the stream, or else past its end
 } fuzz_input;
 
-// Returns where the stream starts: 0, or the size of either form of the settings.
+// Returns where the stream starts: 0, or the size of a form of the settings.
 size_t fuzz_read_settings(const uint8_t *data, size_t size, fuzz_settings *settings);
+
+bool fuzz_holds_requests(const fuzz_settings *settings);
 
 uint32_t fuzz_get(const fuzz_settings *settings, fuzz_number number);
 void fuzz_set(fuzz_settings *settings, fuzz_number number, size_t value);
@@ -97,15 +107,14 @@ void fuzz_set(fuzz_settings *settings, fuzz_number number, size_t value);
 // A packed stream lasts until the next call.
 void fuzz_input_decode(const uint8_t *data, size_t size, fuzz_input *input);
 
-// Writes an input, in the short form if that can hold it. Returns its size, or 0 if it does not
-// fit.
+// Writes an input, in the shortest form that holds it. Returns its size, or 0 if it does not fit.
 size_t fuzz_input_encode(const fuzz_settings *settings, const uint8_t *stream, size_t length,
                          uint8_t *data, size_t capacity);
 
 // Replaces each 0 by the default.
 spec_limits fuzz_limits_or_defaults(spec_limits given);
 
-// The settings for a stream's requests and limits.
+// The settings for a stream's direction, requests and limits.
 fuzz_settings fuzz_settings_for(const spec_input *stream);
 
 #endif

@@ -33,6 +33,18 @@ static void note_fields(fuzz_landmark count, const spec_fields *fields) {
     }
 }
 
+static void note_request(const spec_message *message) {
+    const size_t host = message->host.length;
+    fuzz_note_size(FUZZ_LANDMARK_METHOD, message->method.length);
+    fuzz_note_size(FUZZ_LANDMARK_PATH, message->path.length);
+    if (message->form == SPEC_FORM_ABSOLUTE) {
+        fuzz_note_size(FUZZ_LANDMARK_TARGET_HOST, host);
+        fuzz_note_size(FUZZ_LANDMARK_SCHEME, message->target.length - message->path.length - host);
+    } else {
+        fuzz_note_size(FUZZ_LANDMARK_HOST, host);
+    }
+}
+
 void fuzz_note_sizes(const spec_transcript *transcript) {
     size_t interim = 0;
     for (size_t index = 0; index < transcript->count; index++) {
@@ -41,6 +53,7 @@ void fuzz_note_sizes(const spec_transcript *transcript) {
         if (message->verdict == SPEC_OK) {
             fuzz_note_size(FUZZ_LANDMARK_INTERIM, interim);
             fuzz_note_size(FUZZ_LANDMARK_REASON, message->reason.length);
+            note_request(message);
             note(passed.bodies[message->framing], message->body.length);
             note_fields(FUZZ_LANDMARK_FIELDS, &message->fields);
             note_fields(FUZZ_LANDMARK_TRAILERS, &message->trailers);

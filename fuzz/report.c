@@ -4,21 +4,18 @@
 #include <stdlib.h>
 
 static void print_stream(const spec_input *stream) {
-    static const char *const methods[] = {
-        [SPEC_METHOD_PLAIN] = "GET",
-        [SPEC_METHOD_HEAD] = "HEAD",
-        [SPEC_METHOD_CONNECT] = "CONNECT",
-    };
     spec_bytes bytes = {0};
     spec_bytes_append(&bytes, stream->bytes, stream->length);
     fprintf(stderr, "stream of %zu bytes: ", stream->length);
     spec_bytes_print(stderr, &bytes);
     spec_bytes_free(&bytes);
 
-    fputs("\nrequests:", stderr);
-    for (size_t index = 0; index < stream->request_count; index++) {
+    const bool answers = stream->direction == SPEC_RESPONSES;
+    fputs(answers ? "\nrequests:" : "\nread as requests", stderr);
+    for (size_t index = 0; answers && index < stream->request_count; index++) {
         const spec_request request = stream->requests[index];
-        fprintf(stderr, " %s%s", methods[request.method], request.upgrade ? "+upgrade" : "");
+        fprintf(stderr, " %s%s", spec_method_name(request.method),
+                request.upgrade ? "+upgrade" : "");
     }
     const spec_limits *const limits = &stream->limits;
     fprintf(stderr,
@@ -37,6 +34,9 @@ static void print_plan(const fuzz_plan *plan) {
         fputs("in place, ", stderr);
     } else {
         fprintf(stderr, "span capacity %zu, ", 1 + plan->extra_spans);
+    }
+    if (!plan->in_place && plan->body_cap > 0) {
+        fprintf(stderr, "at most %zu bytes a call, ", plan->body_cap);
     }
     if (plan->limit_by_capacity) {
         fputs("fields limited by capacity, ", stderr);

@@ -10,7 +10,8 @@ enum {
 
 static void write_odd_byte(mutator_pen *pen) {
     // Delimiters, the neighbours of each class of byte, and what some recipients take for space.
-    static const uint8_t notable[] = "\r\r\n\n  \t\t:;,=\"\\+-019/@G`g\b\v\f\x1f\x7f\x80\xa0\xff";
+    static const uint8_t notable[] =
+        "\r\r\n\n  \t\t:;,=\"\\+-019/@G`g#?[]*\x16\b\v\f\x1f\x7f\x80\xa0\xff";
     const uint8_t byte = pen_one_in(pen, 3) ? (uint8_t)pen_below(pen, 256) : PEN_PICK(pen, notable);
     pen_repeat(pen, byte, 1);
 }
@@ -88,8 +89,7 @@ static bool copy_part(mutator_draft *draft) {
 // Repeats a field under a name that is one bit off: the same in another case, or a near miss.
 static bool copy_field_nearly(mutator_draft *draft) {
     mutator_pen *const pen = &draft->pen;
-    const mutator_part *const field =
-        draft_pick(draft, PART_FIELD | PART_FRAMING_FIELD | PART_TRAILER);
+    const mutator_part *const field = draft_pick(draft, PARTS_FIELDS);
     if (field == NULL) {
         return false;
     }
@@ -159,17 +159,18 @@ static bool change_chunk_size(mutator_draft *draft) {
 // A status line that takes no notice of the request, the fields or the body.
 static bool change_status(mutator_draft *draft) {
     static const unsigned statuses[] = {99, 100, 101, 101, 199, 200, 204, 205, 304, 999, 1000};
-    const mutator_part *const line = draft_pick(draft, PART_STATUS_LINE);
+    const mutator_part *const line = draft_pick(draft, PART_START_LINE);
     mutator_shape shape = {.status = PEN_PICK(&draft->pen, statuses)};
     shape.http_1_0 = pen_one_in(&draft->pen, 3);
-    grammar_status_line(&draft->pen, &shape);
-    return line != NULL && draft_replace(draft, line->start, line->end);
+    grammar_start_line(&draft->pen, &shape);
+    return line != NULL && !draft->outline.requests && draft_replace(draft, line->start, line->end);
 }
 
 static void write_odd_list(mutator_pen *pen) {
     static const char *const names[] = {"Transfer-Encoding:", "Connection:", "Upgrade:"};
     static const char *const members[] = {
-        "chunked", "chunked", "gzip", "identity", "close", "keep-alive", "content-length", "",
+        "chunked",    "chunked",        "gzip", "identity", "close",
+        "keep-alive", "content-length", "host", "",
     };
     pen_any_case(pen, PEN_PICK(pen, names));
     for (bool more = true; more;) {
@@ -205,7 +206,7 @@ static bool add_framing_field(mutator_draft *draft) {
         grammar_chunked_field(pen);
         break;
     case 1:
-        grammar_length_field(pen, pen_one_in(pen, 2) ? line->number : 0);
+        grammar_length_field(pen, pen_one_in(pen, 2) ? line->number : 0, true);
         break;
     case 2:
     case 3:
@@ -227,5 +228,7 @@ bool mutator_damage(mutator_draft *draft) {
         change_chunk_size,  change_chunk_size,  change_status, add_framing_field, add_framing_field,
         add_framing_field,  misspell_delimiter,
     };
-    return PEN_PICK(&draft->pen, damages)(draft);
+    return draft->outline.requests && pen_one_in(&draft->pen, 3)
+               ? mutator_misdirect(draft)
+               : PEN_PICK(&draft->pen, damages)(draft);
 }

@@ -47,7 +47,7 @@ const mutator_part *draft_pick(mutator_draft *draft, unsigned kinds) {
 }
 
 size_t draft_pick_offset(mutator_draft *draft, const mutator_part *part) {
-    static const char delimiters[] = ":;=,\"\\ \r";
+    static const char delimiters[] = ":;=,\"\\ \r/?]";
     mutator_pen *const pen = &draft->pen;
     const size_t length = part->end - part->start;
     size_t offset = part->start + pen_below(pen, length + 1);

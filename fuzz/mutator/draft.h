@@ -22,6 +22,8 @@ mutator_change mutator_damage; // damage.c: breaks a rule, or comes close to it
 mutator_change mutator_grow;   // grow.c: takes one size or count to a power of two
 mutator_change mutator_tune;   // tune.c: changes the settings alone
 
+mutator_change mutator_misdirect; // misdirect.c: the part of mutator_damage that needs requests
+
 // Replaces the settings and the stream by new, well-formed ones.
 mutator_change mutator_generate;
 

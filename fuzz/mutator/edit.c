@@ -17,12 +17,14 @@ static uint8_t *request_of(mutator_draft *draft, size_t exchange) {
 
 bool mutator_generate(mutator_draft *draft) {
     fuzz_settings settings = {.marker = FUZZ_SETTINGS_MARKER};
-    for (size_t index = 0; index < FUZZ_REQUEST_COUNT; index++) {
-        settings.requests[index] = grammar_request(&draft->pen);
+    const bool requests = pen_one_in(&draft->pen, 2);
+    settings.direction = requests;
+    for (size_t index = 0; !requests && index < FUZZ_REQUEST_COUNT; index++) {
+        settings.requests[index] = grammar_asked(&draft->pen);
     }
     size_t exchange = 0;
-    while (grammar_exchange(&draft->pen, settings.requests[exchange % FUZZ_REQUEST_COUNT]) &&
-           pen_one_in(&draft->pen, 3)) {
+    while (grammar_exchange(&draft->pen, requests, settings.requests[exchange % FUZZ_REQUEST_COUNT],
+                            pen_one_in(&draft->pen, 3))) {
         exchange++;
     }
     if (!draft_replace(draft, 0, draft->size)) {
@@ -34,20 +36,26 @@ bool mutator_generate(mutator_draft *draft) {
 
 // ---- Messages ----
 
-// A new status, framing and body, and sometimes a new request, around the same other fields.
+static bool is_followed(const mutator_draft *draft, const mutator_message *message) {
+    return message->end < draft->size;
+}
+
+// A new start line, framing and body, and sometimes a new request, around the same other fields.
 static bool reshape_message(mutator_draft *draft) {
     mutator_pen *const pen = &draft->pen;
-    const mutator_part *const first = draft_pick(draft, PART_STATUS_LINE);
+    const mutator_part *const first = draft_pick(draft, PART_START_LINE);
     if (first == NULL) {
         return false;
     }
     const mutator_message *const message = first->message;
     uint8_t *const request = request_of(draft, message->exchange);
-    const uint8_t asked = !message->interim && pen_one_in(pen, 3) ? grammar_request(pen) : *request;
+    const uint8_t asked = !message->interim && pen_one_in(pen, 3) ? grammar_asked(pen) : *request;
     const mutator_shape shape =
-        message->interim ? grammar_interim_shape(pen) : grammar_final_shape(pen, asked);
+        message->interim
+            ? grammar_interim_shape(pen, true)
+            : grammar_final_shape(pen, draft->outline.requests, asked, is_followed(draft, message));
 
-    grammar_status_line(pen, &shape);
+    grammar_start_line(pen, &shape);
     const mutator_part *const end = draft->outline.parts + draft->outline.part_count;
     for (const mutator_part *part = first; part != end && part->message == message; part++) {
         if (part->kind == PART_FIELD) {
@@ -64,10 +72,14 @@ static bool reshape_message(mutator_draft *draft) {
     return true;
 }
 
-static bool insert_interim(mutator_draft *draft) {
-    const mutator_part *const first = draft_pick(draft, PART_STATUS_LINE);
+// Interim responses, or requests.
+static bool insert_messages(mutator_draft *draft) {
+    const mutator_part *const first = draft_pick(draft, PART_START_LINE);
     do {
-        const mutator_shape shape = grammar_interim_shape(&draft->pen);
+        const mutator_shape shape =
+            draft->outline.requests
+                ? grammar_request_shape(&draft->pen, true)
+                : grammar_interim_shape(&draft->pen, !pen_one_in(&draft->pen, 4));
         grammar_message(&draft->pen, &shape);
     } while (pen_one_in(&draft->pen, 3));
     return first != NULL && draft_replace(draft, first->start, first->start);
@@ -75,19 +87,20 @@ static bool insert_interim(mutator_draft *draft) {
 
 // Drops whatever follows some message, and perhaps puts a new exchange there.
 static bool replace_following(mutator_draft *draft) {
-    const mutator_part *const first = draft_pick(draft, PART_STATUS_LINE);
+    const mutator_part *const first = draft_pick(draft, PART_START_LINE);
     if (first == NULL) {
         return false;
     }
     const mutator_message *const message = first->message;
-    if (message->interim || message->end == draft->size || pen_one_in(&draft->pen, 2)) {
-        grammar_exchange(&draft->pen, *request_of(draft, message->exchange + !message->interim));
+    if (message->interim || !is_followed(draft, message) || pen_one_in(&draft->pen, 2)) {
+        grammar_exchange(&draft->pen, draft->outline.requests,
+                         *request_of(draft, message->exchange + !message->interim), false);
     }
     return draft_replace(draft, message->end, draft->size);
 }
 
 static bool drop_preceding(mutator_draft *draft) {
-    const mutator_part *const first = draft_pick(draft, PART_STATUS_LINE);
+    const mutator_part *const first = draft_pick(draft, PART_START_LINE);
     if (first == NULL || first->start == 0) {
         return false;
     }
@@ -103,12 +116,15 @@ static bool drop_preceding(mutator_draft *draft) {
 
 static bool insert_field(mutator_draft *draft) {
     const mutator_part *const next = draft_pick(draft, PARTS_FIELD_PLACES);
+    if (next == NULL) {
+        return false;
+    }
     if (pen_one_in(&draft->pen, 2)) {
-        grammar_connection_field(&draft->pen);
+        grammar_connection_field(&draft->pen, is_followed(draft, next->message));
     } else {
         grammar_field(&draft->pen);
     }
-    return next != NULL && draft_replace(draft, next->start, next->start);
+    return draft_replace(draft, next->start, next->start);
 }
 
 static bool insert_many_fields(mutator_draft *draft) {
@@ -127,9 +143,8 @@ static bool replace_or_drop_field(mutator_draft *draft) {
 }
 
 static bool swap_fields(mutator_draft *draft) {
-    const unsigned kinds = PART_FIELD | PART_FRAMING_FIELD | PART_TRAILER;
-    const mutator_part *const second = draft_pick(draft, kinds);
-    if (second == NULL || !(second[-1].kind & kinds)) {
+    const mutator_part *const second = draft_pick(draft, PARTS_FIELDS);
+    if (second == NULL || !(second[-1].kind & PARTS_FIELDS)) {
         return false;
     }
     draft_copy(draft, second->start, second->end);
@@ -143,7 +158,7 @@ static bool respell_framing_field(mutator_draft *draft) {
         return false;
     }
     if ((draft->stream[field->start] | 0x20) == 'c') {
-        grammar_length_field(&draft->pen, field->number);
+        grammar_length_field(&draft->pen, field->number, !draft->outline.requests);
     } else {
         grammar_chunked_field(&draft->pen);
     }
@@ -151,7 +166,7 @@ static bool respell_framing_field(mutator_draft *draft) {
 }
 
 // Adds a field that moves some later byte to the edge of a block. A recipient may count its blocks
-// from the start of the section, or from the end of the status code.
+// from the start of the section, or from the end of the status code or of the request line.
 static bool pad_to_block_edge(mutator_draft *draft) {
     mutator_pen *const pen = &draft->pen;
     const mutator_part *const line = draft_pick(draft, PARTS_FIELD_PLACES);
@@ -160,7 +175,9 @@ static bool pad_to_block_edge(mutator_draft *draft) {
     }
     size_t origin = line->message->trailers_start;
     if (line->kind & PARTS_HEAD_LINES) {
-        origin = line->message->start + (pen_one_in(pen, 2) ? FIXED_STATUS_BYTES : 0);
+        const size_t fixed =
+            draft->outline.requests ? line->message->line_size : FIXED_STATUS_BYTES;
+        origin = line->message->start + (pen_one_in(pen, 2) ? fixed : 0);
     }
     const size_t moved = pen_near(pen, draft_pick_offset(draft, line));
     pen_text(pen, "p:");
@@ -211,7 +228,7 @@ static bool respell_size_line(mutator_draft *draft) {
 bool mutator_edit(mutator_draft *draft) {
     // Repeats are weights.
     static mutator_change *const edits[] = {
-        reshape_message,       reshape_message,   insert_interim,        replace_following,
+        reshape_message,       reshape_message,   insert_messages,       replace_following,
         drop_preceding,        insert_field,      insert_field,          insert_many_fields,
         replace_or_drop_field, swap_fields,       replace_or_drop_field, respell_framing_field,
         pad_to_block_edge,     pad_to_block_edge, insert_chunks,         drop_chunk,

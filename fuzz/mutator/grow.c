@@ -37,8 +37,7 @@ static bool repeat(mutator_draft *draft, size_t start, size_t end, size_t length
 static bool stretch_line(mutator_draft *draft) {
     mutator_pen *const pen = &draft->pen;
     const mutator_part *const line =
-        draft_pick(draft, PART_STATUS_LINE | PART_FIELD | PART_FRAMING_FIELD | PARTS_SIZE_LINES |
-                              PART_TRAILER);
+        draft_pick(draft, PART_START_LINE | PARTS_FIELDS | PARTS_SIZE_LINES);
     if (line == NULL) {
         return false;
     }
@@ -76,8 +75,11 @@ static bool multiply_fields(mutator_draft *draft) {
     return multiply_new(draft, PARTS_HEAD_LINES | PARTS_TRAILER_LINES, "a:\r\n", FUZZ_FIELDS);
 }
 
-static bool multiply_interim(mutator_draft *draft) {
-    return multiply_new(draft, PART_STATUS_LINE, "HTTP/1.1 100\r\n\r\n", FUZZ_INTERIM_RESPONSES);
+// Requests, to which the limit must not apply, or interim responses.
+static bool multiply_messages(mutator_draft *draft) {
+    const char *const text =
+        draft->outline.requests ? "A / HTTP/1.1\r\nHost:a\r\n\r\n" : "HTTP/1.1 100\r\n\r\n";
+    return multiply_new(draft, PART_START_LINE, text, FUZZ_INTERIM_RESPONSES);
 }
 
 static bool multiply_chunk(mutator_draft *draft) {
@@ -108,21 +110,49 @@ static bool insert_large_chunk(mutator_draft *draft) {
 // Counted, or else running until the close with all that follows.
 static bool insert_large_body(mutator_draft *draft) {
     mutator_pen *const pen = &draft->pen;
-    const mutator_part *const next = draft_pick(draft, PART_STATUS_LINE);
+    const mutator_part *const next = draft_pick(draft, PART_START_LINE);
     const size_t size = pick_edge(draft, 1);
-    grammar_status_line(pen, &(mutator_shape){.status = 200});
-    if (!pen_one_in(pen, 3)) {
-        grammar_length_field(pen, size);
+    const bool requests = draft->outline.requests;
+    pen_text(pen, requests ? "PUT / HTTP/1.1\r\nHost:a\r\n" : "HTTP/1.1 200\r\n");
+    if (requests || !pen_one_in(pen, 3)) {
+        grammar_length_field(pen, size, !requests);
     }
     pen_text(pen, "\r\n");
     return next != NULL && insert_data(draft, next->start, size, "");
 }
 
+// A new request, in which each z is repeated.
+static bool insert_long_request(mutator_draft *draft) {
+    static const char *const texts[] = {
+        "z / HTTP/1.1\r\nHost:a\r\n\r\n",
+        "GET /z HTTP/1.1\r\nHost:a\r\n\r\n",
+        "GET z://a?z HTTP/1.1\r\nHost:a\r\n\r\n",
+        "GET http://zb/ HTTP/1.1\r\nHost:zB:80\r\n\r\n",
+        "GET http://zb:1 HTTP/1.1\r\nHost:zc:1\r\n\r\n",
+        "CONNECT z:1 HTTP/1.1\r\nHost:z\r\n\r\n",
+    };
+    const mutator_part *const next = draft_pick(draft, PART_START_LINE);
+    const char *const text = PEN_PICK(&draft->pen, texts);
+    const size_t size = pick_edge(draft, 2) - 1;
+    pen_text(&draft->pen, text);
+    if (next == NULL || !draft->outline.requests ||
+        !draft_replace(draft, next->start, next->start)) {
+        return false;
+    }
+    for (size_t end = strlen(text); end > 0; end--) {
+        if (text[end - 1] == 'z') {
+            repeat(draft, next->start + end - 1, next->start + end, size);
+        }
+    }
+    return true;
+}
+
 bool mutator_grow(mutator_draft *draft) {
     // Repeats are weights.
     static mutator_change *const growths[] = {
-        stretch_line,     stretch_line,   stretch_line,       stretch_line,      multiply_fields,
-        multiply_interim, multiply_chunk, insert_large_chunk, insert_large_body,
+        stretch_line,      stretch_line,        stretch_line,   stretch_line,
+        multiply_fields,   multiply_messages,   multiply_chunk, insert_large_chunk,
+        insert_large_body, insert_long_request,
     };
     static const fuzz_number size_limits[] = {FUZZ_HEAD_BYTES, FUZZ_CHUNK_LINE_BYTES,
                                               FUZZ_CHUNK_OVERHEAD_BYTES, FUZZ_TRAILER_BYTES};

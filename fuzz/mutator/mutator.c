@@ -44,7 +44,7 @@ static size_t choose_room(mutator_pen *pen) {
 static void load_draft(mutator_draft *draft, const uint8_t *data, size_t size) {
     const size_t offset = fuzz_read_settings(data, size, &draft->settings);
     draft->size = size - offset;
-    if (offset == sizeof draft->settings) {
+    if (offset > FUZZ_SHORT_FORM) {
         draft->size = fuzz_unpack(data + offset, draft->size, draft->stream, draft->capacity);
     } else if (draft->size < draft->capacity) {
         memcpy(draft->stream, data + offset, draft->size);

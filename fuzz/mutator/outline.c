@@ -76,7 +76,7 @@ static bool is_blank(const mutator_part *line) {
 
 // Returns what the fields declare.
 static spec_framing read_fields(reader *in, uint64_t *length) {
-    spec_framing declared = SPEC_FRAMING_CLOSE;
+    spec_framing declared = in->outline->requests ? SPEC_FRAMING_NONE : SPEC_FRAMING_CLOSE;
     while (left(in) > 0) {
         mutator_part *const line = take_line(in, PART_FIELD);
         if (is_blank(line)) {
@@ -93,6 +93,8 @@ static spec_framing read_fields(reader *in, uint64_t *length) {
         } else if (skip_prefix(in, line, "transfer-encoding:") != 0) {
             line->kind = PART_FRAMING_FIELD;
             declared = SPEC_FRAMING_CHUNKED;
+        } else if (in->outline->requests && skip_prefix(in, line, "host:") != 0) {
+            line->kind = PART_HOST;
         }
     }
     return declared;
@@ -134,16 +136,20 @@ static void read_trailers(reader *in) {
     raise_to(&message->needed.trailer_bytes, in->position - message->trailers_start);
 }
 
-static void read_message(reader *in, uint8_t request) {
+static void read_message(reader *in, uint8_t asked) {
     mutator_message *const message = in->message;
     uint64_t status = 0;
     uint64_t length = 0;
-    take_line(in, PART_STATUS_LINE);
+    const bool is_request = in->outline->requests;
+    if (is_request && left(in) > 2 && in->bytes[in->position] == '\r') {
+        message->start = take(in, PART_LEADING_CRLF, 2)->end;
+    }
+    message->line_size = take_line(in, PART_START_LINE)->end - message->start - 2;
     read_number(in, message->start + STATUS_CODE_AT, 10, &status);
     const spec_framing declared = read_fields(in, &length);
     raise_to(&message->needed.head_bytes, in->position - message->start);
-    message->interim = grammar_is_interim((unsigned)status);
-    message->framing = grammar_framing((unsigned)status, request, declared);
+    message->interim = !is_request && grammar_is_interim((unsigned)status);
+    message->framing = is_request ? declared : grammar_framing((unsigned)status, asked, declared);
     if (message->framing == SPEC_FRAMING_CHUNKED) {
         read_chunks(in);
         read_trailers(in);
@@ -158,6 +164,7 @@ void outline_stream(mutator_outline *outline, const uint8_t *bytes, size_t size,
     reader in = {.bytes = bytes, .size = size, .outline = outline};
     size_t exchange = 0;
     uint32_t interim_count = 0;
+    outline->requests = fuzz_holds_requests(settings);
     outline->part_count = 0;
     outline->message_count = 0;
     while (left(&in) > 0 && outline->message_count < OUTLINE_MESSAGES) {

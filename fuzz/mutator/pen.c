@@ -48,15 +48,20 @@ void pen_run(mutator_pen *pen, const char *alphabet, size_t count) {
     }
 }
 
-void pen_any_case(mutator_pen *pen, const char *text) {
-    const size_t length = strlen(text);
-    const bool mixed = pen_one_in(pen, 4);
-    uint8_t *const room = reserve(pen, length);
-    for (size_t index = 0; room != NULL && index < length; index++) {
-        const int lower = text[index] | 0x20;
-        const bool flip = mixed && lower >= 'a' && lower <= 'z' && pen_one_in(pen, 2);
-        room[index] = (uint8_t)(text[index] ^ (flip ? 0x20 : 0));
+void pen_mix_case(mutator_pen *pen, size_t start) {
+    const bool mixed = pen->size <= PEN_CAPACITY && pen_one_in(pen, 4);
+    for (size_t index = start; mixed && index < pen->size; index++) {
+        const int lower = pen->bytes[index] | 0x20;
+        if (lower >= 'a' && lower <= 'z' && pen_one_in(pen, 2)) {
+            pen->bytes[index] ^= 0x20;
+        }
     }
+}
+
+void pen_any_case(mutator_pen *pen, const char *text) {
+    const size_t start = pen->size;
+    pen_text(pen, text);
+    pen_mix_case(pen, start);
 }
 
 void pen_number(mutator_pen *pen, uint64_t number, unsigned base) {

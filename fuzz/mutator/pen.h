@@ -43,7 +43,8 @@ void pen_repeat(mutator_pen *pen, uint8_t byte, size_t count);
 // `count` bytes, each chosen from `alphabet`.
 void pen_run(mutator_pen *pen, const char *alphabet, size_t count);
 
-// `text` as it is, or with some letters in the other case.
+// Now and then, puts some letters in the other case: of the text from `start` on, or of a new one.
+void pen_mix_case(mutator_pen *pen, size_t start);
 void pen_any_case(mutator_pen *pen, const char *text);
 
 // `base` is 10 or 16.

@@ -1,6 +1,7 @@
 // Changes to the settings, aimed at the stream's own sizes and delimiters. A blind choice of a
 // limit or cut almost never lands where it matters.
 #include "fuzz/mutator/draft.h"
+#include "fuzz/repeats.h"
 
 static size_t limit_for(mutator_pen *pen, uint32_t needed) {
     // In a narrower type, such a limit would be tight or 0.
@@ -20,10 +21,15 @@ static bool tighten_limit(mutator_draft *draft) {
         return false;
     }
     const spec_limits *const needed = &part->message->needed;
+    // Within a request's line, the head's limit has a rule of its own.
+    const bool in_line = part->kind == PART_START_LINE && pen_one_in(pen, 2);
     const uint32_t needs[FUZZ_LIMIT_COUNT] = {
-        needed->head_bytes,           needed->fields,
-        needed->interim_responses,    needed->chunk_line_bytes,
-        needed->chunk_overhead_bytes, needed->trailer_bytes,
+        in_line ? (uint32_t)(draft_pick_offset(draft, part) - part->start) : needed->head_bytes,
+        needed->fields,
+        needed->interim_responses,
+        needed->chunk_line_bytes,
+        needed->chunk_overhead_bytes,
+        needed->trailer_bytes,
     };
     const bool chunked = part->message->framing == SPEC_FRAMING_CHUNKED;
     const size_t limit = pen_below(pen, chunked ? FUZZ_LIMIT_COUNT : FUZZ_CHUNK_LINE_BYTES);
@@ -40,8 +46,8 @@ static bool lift_limits(mutator_draft *draft) {
 }
 
 static bool change_request(mutator_draft *draft) {
-    const mutator_part *const line = draft_pick(draft, PART_STATUS_LINE);
-    if (line == NULL) {
+    const mutator_part *const line = draft_pick(draft, PART_START_LINE);
+    if (line == NULL || draft->outline.requests) {
         return false;
     }
     draft->settings.requests[line->message->exchange % FUZZ_REQUEST_COUNT] =
@@ -81,6 +87,8 @@ static bool change_caller(mutator_draft *draft) {
     settings->kernel = (uint8_t)pen_below(pen, HF_KERNEL_COUNT + 1);
     settings->placement = (uint8_t)pen_below(pen, FUZZ_PLACE_COUNT);
     fuzz_set(settings, FUZZ_SPAN_CAPACITY, pen_length(pen, 4));
+    fuzz_store_number(settings->body_cap, sizeof settings->body_cap,
+                      pen_one_in(pen, 2) ? 1 + pen_length(pen, 12) : 0);
     settings->origin_power = pen_one_in(pen, 8) ? PEN_PICK(pen, powers) : 0;
     settings->options =
         (uint8_t)pen_below(pen, (FUZZ_OPTION_IN_PLACE | FUZZ_OPTION_LIMIT_BY_CAPACITY) + 1);

@@ -1,5 +1,7 @@
 #include "fuzz/proxy/canonical.h"
 
+#include "spec/model_internal.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,6 +9,11 @@ bool fuzz_is_framing_name(hf_span name) {
     const hf_span coding = fuzz_span_of_text("transfer-encoding");
     return fuzz_same_name(name, fuzz_span_of_text("content-length")) ||
            (name.size >= coding.size && fuzz_same_name((hf_span){name.bytes, coding.size}, coding));
+}
+
+bool fuzz_is_writers_name(hf_span name, bool in_request_head) {
+    return fuzz_is_framing_name(name) ||
+           (in_request_head && fuzz_same_name(name, fuzz_span_of_text("host")));
 }
 
 bool fuzz_declares_length(const hf_head *head) {
@@ -44,19 +51,30 @@ static void add_field(fuzz_canonical *plain, hf_span name, hf_span value) {
     add(plain, "\r\n");
 }
 
-static void add_lines(fuzz_canonical *plain, const hf_lines *lines) {
+static void add_lines(fuzz_canonical *plain, const hf_lines *lines, bool in_request_head) {
     const hf_section *const section = lines->section;
     for (size_t index = 0; section != NULL && index < section->field_count; index++) {
         const hf_span name = fuzz_span_of(section, section->fields[index].name);
-        if (!fuzz_is_framing_name(name) && (lines->marks == NULL || !lines->marks[index].drop)) {
+        if (!fuzz_is_writers_name(name, in_request_head) &&
+            (lines->marks == NULL || !lines->marks[index].drop)) {
             add_field(plain, name, fuzz_span_of(section, section->fields[index].value));
         }
     }
     for (size_t index = 0; index < lines->added_count; index++) {
         const hf_new_field field = lines->added[index];
-        plain->faults |= (uint64_t)fuzz_is_framing_name(field.name) << HF_RULE_CALLER_MISUSE;
+        plain->faults |= (uint64_t)fuzz_is_writers_name(field.name, in_request_head)
+                         << HF_RULE_CALLER_MISUSE;
         add_field(plain, field.name, fuzz_trimmed(field.value));
     }
+}
+
+static void add_framing(fuzz_canonical *plain, bool counted, uint64_t length, bool chunked) {
+    if (counted) {
+        add(plain, "Content-Length: ");
+        add_number(plain, length);
+        add(plain, "\r\n");
+    }
+    add(plain, chunked ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
 }
 
 void fuzz_canonical_head(fuzz_canonical *plain, const hf_head *head) {
@@ -69,13 +87,56 @@ void fuzz_canonical_head(fuzz_canonical *plain, const hf_head *head) {
     add(plain, " ");
     add_given(plain, head->reason, "\r\n", HF_RULE_REASON_CONTROL);
     add(plain, "\r\n");
-    add_lines(plain, &head->lines);
-    if (fuzz_declares_length(head)) {
-        add(plain, "Content-Length: ");
-        add_number(plain, head->content_length);
-        add(plain, "\r\n");
+    add_lines(plain, &head->lines, false);
+    add_framing(plain, fuzz_declares_length(head), head->content_length,
+                head->framing == HF_FRAMING_CHUNKED);
+}
+
+static model_text text_of(hf_span span) {
+    return (model_text){span.size > 0 ? (const uint8_t *)span.bytes : (const uint8_t *)"",
+                        span.size};
+}
+
+// Adds the target, and returns the authority that it names, if it is valid and names one.
+static hf_span add_target(fuzz_canonical *plain, const hf_new_request *request) {
+    const model_text method = text_of(request->method);
+    model_target target = {0};
+    if (model_target_violation(method, text_of(request->target), &target) != NULL) {
+        target = (model_target){0};
     }
-    add(plain, head->framing == HF_FRAMING_CHUNKED ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
+    hf_span text = request->target;
+    if (target.form == SPEC_FORM_ABSOLUTE && request->to_origin_form) {
+        text = (hf_span){(const char *)target.path.data, target.path.length};
+        if (text.size == 0) {
+            add(plain, model_text_is_exactly(method, "OPTIONS") ? "*" : "/");
+        } else if (text.bytes[0] == '?') {
+            add(plain, "/");
+        }
+    }
+    add_given(plain, text, "\r\n", HF_RULE_TARGET_BYTE);
+    const size_t port = target.authority.port.length;
+    return (hf_span){(const char *)target.authority.host.data,
+                     target.authority.host.length + (port > 0) + port};
+}
+
+void fuzz_canonical_request(fuzz_canonical *plain, const hf_new_request *request) {
+    plain->text.length = 0;
+    plain->faults = 0;
+    add_given(plain, request->method, "\r\n", HF_RULE_REQUEST_METHOD);
+    add(plain, " ");
+    plain->target_start = plain->text.length;
+    const hf_span named = add_target(plain, request);
+    plain->target_end = plain->text.length;
+    add(plain, " HTTP/1.");
+    add_number(plain, request->minor_version);
+    add(plain, "\r\n");
+    plain->host = request->authority.size > 0 ? request->authority : named;
+    if (plain->host.size > 0) {
+        add_field(plain, fuzz_span_of_text("Host"), fuzz_trimmed(plain->host));
+    }
+    add_lines(plain, &request->lines, true);
+    add_framing(plain, request->framing == HF_FRAMING_LENGTH, request->content_length,
+                request->framing == HF_FRAMING_CHUNKED);
 }
 
 void fuzz_canonical_end(fuzz_canonical *plain, const hf_lines *trailers, bool chunked) {
@@ -83,7 +144,7 @@ void fuzz_canonical_end(fuzz_canonical *plain, const hf_lines *trailers, bool ch
     plain->faults = 0;
     add(plain, chunked ? "0\r\n" : "");
     if (trailers != NULL) {
-        add_lines(plain, trailers);
+        add_lines(plain, trailers, false);
     }
     add(plain, chunked ? "\r\n" : "");
 }

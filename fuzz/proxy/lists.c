@@ -1,4 +1,4 @@
-// hf_next_member and hf_mark_hop_by_hop against plain references.
+// hf_next_member, hf_has_token and hf_mark_hop_by_hop against plain references.
 #include "fuzz/proxy/oracles.h"
 #include "fuzz/proxy/receiver.h"
 
@@ -30,28 +30,83 @@ static quoting after_byte(quoting place, char byte) {
     return byte == '\\' && place == INSIDE ? ESCAPED : place;
 }
 
+// Takes the next member that is not empty, from `*start` on. It is empty if there is none.
+static hf_span plain_member(hf_span list, size_t *start) {
+    quoting place = OUTSIDE;
+    for (size_t end = *start; end <= list.size; end++) {
+        if (end < list.size && (list.bytes[end] != ',' || place != OUTSIDE)) {
+            place = after_byte(place, list.bytes[end]);
+            continue;
+        }
+        const hf_span member = fuzz_trimmed((hf_span){list.bytes + *start, end - *start});
+        *start = end + 1;
+        if (member.size > 0) {
+            return member;
+        }
+    }
+    return (hf_span){NULL, 0};
+}
+
 static void check_members(hf_span given) {
     char *const copy =
         (char *)fuzz_place(FUZZ_PLACE_HEAP, (const uint8_t *)given.bytes, given.size);
     const hf_span list = {copy, given.size};
     hf_span rest = list;
     hf_span member;
-    quoting place = OUTSIDE;
-    for (size_t start = 0, end = 0; end <= list.size; end++) {
-        if (end < list.size && (list.bytes[end] != ',' || place != OUTSIDE)) {
-            place = after_byte(place, list.bytes[end]);
-            continue;
-        }
-        const hf_span expected = fuzz_trimmed((hf_span){list.bytes + start, end - start});
-        fuzz_require(expected.size == 0 ||
-                         (hf_next_member(&rest, &member) && member.bytes == expected.bytes &&
-                          member.size == expected.size),
+    size_t start = 0;
+    for (hf_span expected; (expected = plain_member(list, &start)).size > 0;) {
+        fuzz_require(hf_next_member(&rest, &member) && member.bytes == expected.bytes &&
+                         member.size == expected.size,
                      "members: one is missing or wrong");
         fuzz_note_size(FUZZ_LANDMARK_LIST, expected.size);
-        start = end + 1;
     }
     fuzz_require(!hf_next_member(&rest, &member), "members: there is one too many");
     fuzz_unplace(FUZZ_PLACE_HEAP, (uint8_t *)copy);
+}
+
+static void check_token(const hf_section *section, hf_span name, hf_span token) {
+    bool listed = false;
+    for (size_t index = 0; index < section->field_count; index++) {
+        const hf_field field = section->fields[index];
+        const bool named = fuzz_same_name(fuzz_span_of(section, field.name), name);
+        size_t start = 0;
+        for (hf_span member;
+             named &&
+             (member = plain_member(fuzz_span_of(section, field.value), &start)).size > 0;) {
+            listed = listed || fuzz_same_name(member, token);
+        }
+    }
+    fuzz_require(hf_has_token(section, name.bytes, name.size, token.bytes, token.size) == listed,
+                 "token: hf_has_token differs from a plain search");
+}
+
+// A member of one field and its near misses, under that field's name and another's. The choices are
+// made on a copy of the trial, so that stored inputs keep their later ones.
+static void check_tokens(fuzz_trial trial, const hf_section *section) {
+    if (section->field_count == 0) {
+        check_token(section, fuzz_span_of_text("a"), fuzz_span_of_text("a"));
+        return;
+    }
+    const hf_field field = section->fields[fuzz_choose(&trial, section->field_count)];
+    const hf_field other = section->fields[fuzz_choose(&trial, section->field_count)];
+    const hf_span name = fuzz_span_of(section, field.name);
+    const hf_span value = fuzz_span_of(section, field.value);
+    size_t start = fuzz_one_in(&trial, 2) ? 0 : fuzz_choose(&trial, value.size + 1);
+    const hf_span token = plain_member(value, &start);
+    check_token(section, name, token);
+    check_token(section, name, value);
+    check_token(section, fuzz_span_of(section, other.name), token);
+    if (token.size > 0) {
+        char *const copy =
+            (char *)fuzz_place(FUZZ_PLACE_HEAP, (const uint8_t *)token.bytes, token.size);
+        copy[fuzz_choose(&trial, token.size)] ^= 'a' ^ 'A';
+        check_token(section, name, (hf_span){copy, token.size});
+        check_token(section, name, (hf_span){token.bytes, token.size - 1});
+        fuzz_unplace(FUZZ_PLACE_HEAP, (uint8_t *)copy);
+    }
+    // Lengths that a narrower type would take for the true ones. No byte of them need be read.
+    check_token(section, (hf_span){name.bytes, name.size + FUZZ_VAST_SIZE}, token);
+    check_token(section, name, (hf_span){token.bytes, token.size + FUZZ_VAST_SIZE});
 }
 
 // Only the first member is read, so the rest can be of any size.
@@ -97,6 +152,7 @@ static void check_section(fuzz_trial *trial, const hf_section *section, const hf
     for (size_t index = 0; index < count; index++) {
         marks[index].drop = fuzz_one_in(trial, 2);
     }
+    check_tokens(*trial, section);
     hf_mark_hop_by_hop(section, head, marks);
     fuzz_note_size(section == head ? FUZZ_LANDMARK_FIELDS : FUZZ_LANDMARK_TRAILERS, count);
     const size_t stride = 1 + (size_t)((uint64_t)count * head->size / MOST_WORK);

@@ -10,10 +10,11 @@ void fuzz_receiver_start(fuzz_receiver *receiver, const spec_input *stream) {
     fuzz_expect(&receiver->parser, stream, 0);
 }
 
-static hf_event next_event(fuzz_receiver *receiver, hf_span *span, hf_result *result) {
+static hf_event next_event(fuzz_receiver *receiver, hf_request_head *request, hf_span *span,
+                           hf_result *result) {
     const spec_input *const stream = receiver->stream;
-    const hf_event event = hf_parse(&receiver->parser, stream->bytes + receiver->consumed,
-                                    stream->length - receiver->consumed, span, 1, result);
+    const hf_event event = fuzz_parse(&receiver->parser, stream->bytes + receiver->consumed,
+                                      stream->length - receiver->consumed, request, span, result);
     receiver->consumed += result->consumed;
     return event == HF_EVENT_NEED_MORE ? hf_finish(&receiver->parser, result) : event;
 }
@@ -21,7 +22,8 @@ static hf_event next_event(fuzz_receiver *receiver, hf_span *span, hf_result *re
 bool fuzz_receive(fuzz_receiver *receiver) {
     hf_span span;
     hf_result result;
-    hf_event event = next_event(receiver, &span, &result);
+    const bool is_request = receiver->stream->direction == SPEC_REQUESTS;
+    hf_event event = next_event(receiver, is_request ? &receiver->request : NULL, &span, &result);
     if (event != HF_EVENT_INTERIM && event != HF_EVENT_HEAD) {
         return false;
     }
@@ -35,7 +37,7 @@ bool fuzz_receive(fuzz_receiver *receiver) {
     if (event == HF_EVENT_INTERIM) {
         return true;
     }
-    while ((event = next_event(receiver, &span, &result)) == HF_EVENT_BODY) {
+    while ((event = next_event(receiver, NULL, &span, &result)) == HF_EVENT_BODY) {
         spec_bytes_append(&receiver->body, span.bytes, span.size);
     }
     receiver->complete = event == HF_EVENT_END || event == HF_EVENT_SWITCHED;

@@ -1,4 +1,4 @@
-// Reads a stream one whole response at a time, keeping all that a proxy would pass on.
+// Reads a stream one whole message at a time, keeping all that a proxy would pass on.
 #ifndef FUZZ_PROXY_RECEIVER_H
 #define FUZZ_PROXY_RECEIVER_H
 
@@ -6,8 +6,9 @@
 
 // Keep one between inputs, zeroed at first, so that `body` stops allocating.
 typedef struct {
-    // The latest response, interim or final.
+    // The latest request, or response whether interim or final.
     hf_response response;
+    hf_request_head request;
     hf_section head;
     spec_bytes body;
     hf_section trailers;

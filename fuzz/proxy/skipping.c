@@ -6,10 +6,16 @@ typedef struct {
     hf_field fields[FUZZ_ARRAY_BOUND];
     hf_span span;
     hf_result result;
+    bool awaits_request;
 } recipient;
 
 static hf_event parse(recipient *side, const uint8_t *bytes, size_t size) {
-    return hf_parse(&side->parser, bytes, size, &side->span, 1, &side->result);
+    hf_request_head request;
+    const hf_event event =
+        fuzz_parse(&side->parser, bytes, size, side->awaits_request ? &request : NULL, &side->span,
+                   &side->result);
+    side->awaits_request = side->awaits_request && event != HF_EVENT_HEAD;
+    return event;
 }
 
 static void require_in_step(const hf_parser *left, const hf_parser *right) {
@@ -21,7 +27,8 @@ static void require_in_step(const hf_parser *left, const hf_parser *right) {
 }
 
 // On copies of the parser.
-static void check_bounds(const hf_parser *parser, const spec_input *stream, size_t position) {
+static void check_bounds(const hf_parser *parser, const spec_input *stream, size_t position,
+                         bool has_head) {
     const uint8_t *const bytes = stream->bytes + position;
     const size_t size = stream->length - position;
     const uint64_t opaque = hf_opaque_bytes(parser);
@@ -34,6 +41,9 @@ static void check_bounds(const hf_parser *parser, const spec_input *stream, size
         fuzz_require(copy.refusal.offset ==
                          (before != HF_RULE_NONE ? parser->refusal.offset : position),
                      "skip: going too far is refused at the wrong offset");
+        const hf_misuse misuse = has_head ? HF_MISUSE_BODY_TOO_LONG : HF_MISUSE_NO_HEAD;
+        fuzz_require(copy.refusal.misuse == (before != HF_RULE_NONE ? HF_MISUSE_NONE : misuse),
+                     "skip: going too far is named as another misuse");
     }
     if (opaque > 0 && size > 0) {
         hf_span span;
@@ -57,10 +67,13 @@ void fuzz_check_skipping(fuzz_trial *trial) {
     size_t consumed = 0;
     size_t arrived = 0;
     size_t answered = 0;
+    bool has_head = false;
     for (hf_event event = HF_EVENT_END; event <= HF_EVENT_END;) {
         if (event == HF_EVENT_END) {
             fuzz_expect(&reader.parser, stream, answered);
             fuzz_expect(&skipper.parser, stream, answered++);
+            reader.awaits_request = skipper.awaits_request = stream->direction == SPEC_REQUESTS;
+            has_head = false;
         }
         const bool at_eof = event == HF_EVENT_NEED_MORE && arrived == stream->length;
         if (event == HF_EVENT_NEED_MORE) {
@@ -92,6 +105,7 @@ void fuzz_check_skipping(fuzz_trial *trial) {
         }
         consumed += reader.result.consumed;
         require_in_step(&reader.parser, &skipper.parser);
-        check_bounds(&skipper.parser, stream, consumed);
+        has_head = has_head || event == HF_EVENT_HEAD || event >= HF_EVENT_END;
+        check_bounds(&skipper.parser, stream, consumed, has_head);
     }
 }

@@ -32,7 +32,15 @@ void fuzz_start_parser(hf_parser *parser, hf_field *fields, const spec_limits *l
 }
 
 void fuzz_expect(hf_parser *parser, const spec_input *stream, size_t index) {
-    hf_expect(parser, fuzz_request_bits(spec_input_request(stream, index)));
+    if (stream->direction == SPEC_RESPONSES) {
+        hf_expect(parser, fuzz_request_bits(spec_input_request(stream, index)));
+    }
+}
+
+hf_event fuzz_parse(hf_parser *parser, const void *bytes, size_t size, hf_request_head *request,
+                    hf_span *span, hf_result *result) {
+    return request != NULL ? hf_parse_request_head(parser, bytes, size, request, result)
+                           : hf_parse(parser, bytes, size, span, 1, result);
 }
 
 hf_span fuzz_span_of(const hf_section *section, hf_range range) {

@@ -25,8 +25,12 @@ size_t fuzz_choose_long(fuzz_trial *trial);
 // Starts `parser` with these limits. `fields` has room for `limits->fields`.
 void fuzz_start_parser(hf_parser *parser, hf_field *fields, const spec_limits *limits);
 
-// hf_expect, for the request that final response number `index` answers.
+// hf_expect, for the request that final response number `index` answers. Requests need none.
 void fuzz_expect(hf_parser *parser, const spec_input *stream, size_t index);
+
+// hf_parse with one span or, if `request` is not NULL, hf_parse_request_head.
+hf_event fuzz_parse(hf_parser *parser, const void *bytes, size_t size, hf_request_head *request,
+                    hf_span *span, hf_result *result);
 
 hf_span fuzz_span_of(const hf_section *section, hf_range range);
 hf_span fuzz_span_of_text(const char *text);

@@ -9,7 +9,7 @@
 enum {
     MOST_CALLS = 24,
     MOST_ADDED = 3,
-    MOST_TEXTS = 1 + 2 * MOST_ADDED, // in one call
+    MOST_TEXTS = 3 + 2 * MOST_ADDED, // in one call
     RARELY = 16,
 };
 
@@ -37,6 +37,10 @@ typedef struct {
     hf_framing framing;
     uint64_t length_left;
 } caller;
+
+static bool writes_requests(const fuzz_trial *trial) {
+    return trial->input.stream.direction == SPEC_REQUESTS;
+}
 
 static hf_span any_slice(fuzz_trial *trial, size_t longest) {
     const spec_input *const stream = &trial->input.stream;
@@ -82,6 +86,14 @@ static hf_span any_text(caller *run, const char *usual) {
         "Transfer-Encodin",
         "Content-Lengths",
     };
+    static const char *const odd_in_requests[] = {
+        "Host",    "hOST",         "Hosts",      " ",
+        "a b",     "a /",          "/ HTTP/1.1", "/ HTTP/1.0\r\n\r\nGET /",
+        "\r\nGET", "a\r\nHost: b", " a ",
+    };
+    if (writes_requests(trial) && fuzz_one_in(trial, 2 * RARELY)) {
+        return fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd_in_requests));
+    }
     if (fuzz_one_in(trial, RARELY)) {
         return long_text(run, fuzz_one_in(trial, 4)
                                   ? any_slice(trial, 2)
@@ -127,29 +139,93 @@ static hf_framing plausible_framing(fuzz_trial *trial, unsigned status) {
                : FUZZ_CHOOSE_FROM(trial, with_body);
 }
 
+static unsigned any_version(fuzz_trial *trial) {
+    if (!fuzz_one_in(trial, RARELY)) {
+        return 1;
+    }
+    return fuzz_one_in(trial, 2) ? 0 : (unsigned)any_large_number(trial);
+}
+
+static hf_framing any_framing(fuzz_trial *trial) {
+    return (hf_framing)fuzz_choose(trial, HF_FRAMING_SWITCHED + 2);
+}
+
+static uint64_t any_length(fuzz_trial *trial) {
+    const uint64_t length =
+        fuzz_one_in(trial, 4) ? any_large_number(trial) : fuzz_choose(trial, 24);
+    return fuzz_one_in(trial, RARELY) ? HF_NO_LENGTH : length;
+}
+
+static void start_body(caller *run, hf_framing framing, uint64_t length) {
+    run->framing = framing;
+    run->length_left = length;
+    run->due = framing == HF_FRAMING_NONE ? CALL_END : CALL_BODY;
+}
+
+// A line and a Host that mostly suit each other, or else the input's own.
+static void choose_line(caller *run, hf_new_request *request) {
+    static const char *const lines[][3] = {
+        {"GET", "/", "a"},
+        {"POST", "/a?b", "[::1]:8"},
+        {"GET", "/", ""},
+        {"OPTIONS", "*", "a"},
+        {"CONNECT", "a:1", ""},
+        {"CONNECT", "a:1", "b"},
+        {"GET", "http://a", ""},
+        {"GET", "http://a?b", "A:80"},
+        {"PUT", "https://a:443/b?c", ""},
+        {"GET", "a://[::1]//b", "b"},
+        {"OPTIONS", "http://a:1", ""},
+        {"OPTIONS", "http://a?", ""},
+        {"OPTIONS", "http://a/", ""},
+        {"options", "http://a", ""},
+        {"GET", "http://u@a/", ""},
+        {"GET", "http://a/\r\nb", ""},
+    };
+    fuzz_trial *const trial = run->trial;
+    const char *const *const line = FUZZ_CHOOSE_FROM(trial, lines);
+    request->method = any_text(run, line[0]);
+    request->target = any_text(run, line[1]);
+    request->authority = any_text(run, line[2]);
+    if (run->section != NULL && fuzz_one_in(trial, 2)) {
+        request->method = fuzz_span_of(run->section, receiver.request.method);
+        request->target = fuzz_span_of(run->section, receiver.request.target);
+        request->authority = fuzz_one_in(trial, 3)
+                                 ? (hf_span){NULL, 0}
+                                 : fuzz_span_of(run->section, receiver.request.authority);
+    }
+}
+
+static void call_request(caller *run) {
+    fuzz_trial *const trial = run->trial;
+    hf_new_request request = {.minor_version = any_version(trial)};
+    choose_line(run, &request);
+    request.to_origin_form = fuzz_one_in(trial, 2);
+    request.lines = any_lines(run);
+    request.framing = fuzz_one_in(trial, RARELY)
+                          ? any_framing(trial)
+                          : (hf_framing)fuzz_choose(trial, HF_FRAMING_CHUNKED + 1);
+    request.content_length = any_length(trial);
+    if (fuzz_send_request(&sender, &request)) {
+        start_body(run, request.framing, request.content_length);
+    }
+}
+
 static void call_head(caller *run) {
     static const unsigned statuses[] = {200, 200, 200, 404, 999, 100, 101, 199, 204, 304};
     fuzz_trial *const trial = run->trial;
-    hf_head head = {.minor_version = 1, .status = FUZZ_CHOOSE_FROM(trial, statuses)};
-    if (fuzz_one_in(trial, RARELY)) {
-        head.minor_version = fuzz_one_in(trial, 2) ? 0 : (unsigned)any_large_number(trial);
-    }
+    hf_head head = {.status = FUZZ_CHOOSE_FROM(trial, statuses)};
+    head.minor_version = any_version(trial);
     if (fuzz_one_in(trial, RARELY)) {
         head.status = (unsigned)any_large_number(trial);
     }
     head.reason = any_text(run, "OK");
     head.lines = any_lines(run);
-    head.framing = fuzz_one_in(trial, RARELY)
-                       ? (hf_framing)fuzz_choose(trial, HF_FRAMING_SWITCHED + 2)
-                       : plausible_framing(trial, head.status);
-    head.content_length = fuzz_one_in(trial, 4) ? any_large_number(trial) : fuzz_choose(trial, 24);
-    if (fuzz_one_in(trial, RARELY)) {
-        head.content_length = HF_NO_LENGTH;
-    }
+    head.framing =
+        fuzz_one_in(trial, RARELY) ? any_framing(trial) : plausible_framing(trial, head.status);
+    head.content_length = any_length(trial);
     if (fuzz_send_head(&sender, &head)) {
-        run->framing = head.framing;
-        run->length_left = head.content_length;
-        run->due = head.framing == HF_FRAMING_NONE ? CALL_END : CALL_BODY;
+        start_body(run, head.framing, head.content_length);
         run->due = head.status < 200 ? CALL_HEAD : run->due;
     }
 }
@@ -209,7 +285,9 @@ void fuzz_check_writing(fuzz_trial *trial) {
         left = refused && left > 2 ? 2 : left;
         const call next =
             refused || fuzz_one_in(trial, RARELY) ? (call)fuzz_choose(trial, CALL_COUNT) : run.due;
-        if (next == CALL_HEAD) {
+        if (next == CALL_HEAD && writes_requests(trial)) {
+            call_request(&run);
+        } else if (next == CALL_HEAD) {
             call_head(&run);
         } else if (next == CALL_BODY) {
             call_body(&run);
@@ -225,7 +303,7 @@ void fuzz_check_writing(fuzz_trial *trial) {
     spec_model_run(&written, &modelled);
     fuzz_note_sizes(&modelled);
     const spec_difference difference =
-        spec_transcript_compare(&sender.meant, &modelled, SPEC_ASPECT_KEEP_ALIVE);
+        spec_transcript_compare(&sender.meant, &modelled, FUZZ_SENDER_UNMEANT);
     if (difference.aspect != SPEC_SAME) {
         fuzz_fail_difference("written", difference, &written,
                              &(fuzz_account){"meant", NULL, &sender.meant},

@@ -3,7 +3,7 @@
 // call that may bring that many new bytes, or more if the stream is packed, and any other is an
 // `action`. Beside the contract checks:
 //
-//   misuse     a broken contract that can be seen is refused as caller-misuse, and nothing else is
+//   misuse     a broken contract that can be seen is refused as that misuse, and nothing else is
 //   enums      values and names are as released, a value outside its enum has empty texts, and a
 //              parser starts with the fastest kernel and takes no other that is declined
 //   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs
@@ -25,6 +25,9 @@ typedef enum {
     ACTION_USE_KERNEL,   // any value
     ACTION_RULE_TEXTS,   // any value
     ACTION_PROBE_CPU,    // with any features
+    // Only after the full form of the settings, so that older scripts keep their meaning.
+    ACTION_OTHER_CALL, // hf_parse_request_head where hf_parse is due, or the reverse
+    ACTION_NO_CAP,     // hf_parse_at_most with a cap of 0
     ACTION_COUNT,
 } action;
 
@@ -32,11 +35,19 @@ enum {
     FIRST_ACTION_BYTE = 0x80,
     MAX_STEPS = 48,
     SPAN_CAPACITY = 2,
+    VERSION_BYTES = sizeof "HTTP/1.1" - 1,
 };
+
+typedef enum {
+    CALL_USUAL, // hf_parse, or the variant that the settings choose
+    CALL_REQUEST,
+    CALL_NO_SPANS,
+    CALL_NO_CAP,
+} call_kind;
 
 // Where the events so far have left the parser.
 typedef enum {
-    STAGE_BETWEEN, // before a response's first byte
+    STAGE_BETWEEN, // before a message's first byte
     STAGE_HEAD,
     STAGE_BODY, // or trailers, or a final event that is yet to be reported
     STAGE_END,
@@ -51,12 +62,15 @@ typedef struct {
     size_t length;
     size_t consumed;
     size_t delivered;
+    bool requests; // what the stream is meant to hold
     bool in_place;
+    size_t body_cap;
     bool changed; // by ACTION_CHANGE_BYTES
 
     hf_parser parser;
     fuzz_call call;
     stage stage;
+    bool is_request; // the present message, once a call has said so
 } caller;
 
 static void require_no(fuzz_breach breach) {
@@ -76,102 +90,178 @@ static size_t held(const caller *run) {
     return run->call.event == HF_EVENT_NEED_MORE ? run->call.size - run->call.result.consumed : 0;
 }
 
+static size_t unconsumed(const caller *run) {
+    return run->delivered - run->consumed;
+}
+
+// In STAGE_BODY, the final event that is yet to be reported, or else NEED_MORE.
+static hf_event pending_event(const caller *run) {
+    if (run->parser.refusal.rule != HF_RULE_NONE) {
+        return HF_EVENT_REFUSED;
+    }
+    hf_parser copy = run->parser;
+    hf_span span;
+    hf_result result;
+    return held(run) > 0 ? HF_EVENT_NEED_MORE : hf_parse(&copy, NULL, 0, &span, 1, &result);
+}
+
+static bool is_in_body(const caller *run) {
+    return run->stage == STAGE_BODY && pending_event(run) == HF_EVENT_NEED_MORE;
+}
+
+static void leave_whole_message(caller *run) {
+    if (run->stage == STAGE_END ||
+        (run->stage == STAGE_BODY && pending_event(run) == HF_EVENT_END)) {
+        run->stage = STAGE_BETWEEN;
+        run->is_request = false;
+    }
+}
+
 static void follow_event(caller *run) {
     const hf_event event = run->call.event;
     if (event >= HF_EVENT_END) {
         run->stage = event == HF_EVENT_END ? STAGE_END : STAGE_OVER;
     } else if (event == HF_EVENT_HEAD) {
         run->stage = STAGE_BODY;
+    } else if (run->stage <= STAGE_HEAD && run->is_request) {
+        run->stage = held(run) > 0 ? STAGE_HEAD : STAGE_BETWEEN;
     } else if (run->stage == STAGE_BETWEEN && run->call.size > 0) {
         run->stage = STAGE_HEAD;
     }
     run->consumed += run->call.result.consumed;
 }
 
-static void parse(caller *run, size_t size, size_t span_capacity) {
-    const bool was_blamed = is_blamed(run);
-    const size_t was_held = held(run);
+// The contract that a call breaks, and whether the parser is bound to see that.
+typedef struct {
+    hf_misuse misuse;
+    bool visible;
+} fault;
+
+// A CR that ends the input, or a version that is partial, is read again from its start.
+static bool sees_shrinking(const caller *run, size_t size) {
+    if (run->is_request && run->stage == STAGE_HEAD) {
+        return held(run) - size > VERSION_BYTES;
+    }
+    return held(run) - size > 1 || (!run->changed && run->stream[run->consumed + size] != '\r');
+}
+
+static fault fault_of(const caller *run, call_kind kind, size_t size) {
+    const bool as_request = kind == CALL_REQUEST;
+    if (run->stage <= STAGE_HEAD && as_request != run->is_request &&
+        (run->is_request || run->stage == STAGE_HEAD)) {
+        return (fault){HF_MISUSE_DIRECTION, true};
+    }
+    if (kind != CALL_USUAL && is_in_body(run)) {
+        // Trailers need no room, and their start cannot be seen from here.
+        const bool has_data = hf_opaque_bytes(&run->parser) > 0;
+        return (fault){as_request ? HF_MISUSE_INSIDE_MESSAGE : HF_MISUSE_NO_ROOM,
+                       as_request || has_data};
+    }
+    if (size < held(run) && run->stage < STAGE_END) {
+        return (fault){HF_MISUSE_INPUT_SHRANK, sees_shrinking(run, size)};
+    }
+    return (fault){HF_MISUSE_NONE, false};
+}
+
+static void require_blame(const caller *run, hf_refusal before, fault committed) {
+    const hf_refusal after = run->parser.refusal;
+    if (before.rule != HF_RULE_NONE) {
+        fuzz_require(after.rule == before.rule && after.offset == before.offset &&
+                         after.misuse == before.misuse,
+                     "misuse: a later call changes the refusal");
+    } else if (is_blamed(run)) {
+        fuzz_require(committed.misuse != HF_MISUSE_NONE && after.misuse == committed.misuse,
+                     "misuse: a call is blamed for what it did not do");
+        fuzz_require(after.offset == run->consumed && !run->parser.response.keep_alive,
+                     "misuse: the offset is not where the parser stands, or reuse is allowed");
+    } else {
+        fuzz_require(!committed.visible, "misuse: a broken contract goes unnoticed");
+    }
+}
+
+static hf_event call_parser(caller *run, call_kind kind, uint8_t *input, hf_span *spans,
+                            hf_request_head *request) {
+    fuzz_call *const call = &run->call;
+    hf_parser *const parser = &run->parser;
+    if (kind == CALL_REQUEST) {
+        call->request = request;
+        fuzz_unset_request(request);
+        return hf_parse_request_head(parser, input, call->size, request, &call->result);
+    }
+    if (kind == CALL_NO_SPANS) {
+        return hf_parse(parser, input, call->size, NULL, 0, &call->result);
+    }
+    if (kind == CALL_USUAL && run->in_place) {
+        return hf_parse_in_place(parser, input, call->size, spans, &call->result);
+    }
+    if (kind == CALL_USUAL && run->body_cap == 0) {
+        return hf_parse(parser, input, call->size, spans, SPAN_CAPACITY, &call->result);
+    }
+    call->body_cap = kind == CALL_USUAL ? run->body_cap : 0;
+    return hf_parse_at_most(parser, input, call->size, call->body_cap, spans, SPAN_CAPACITY,
+                            &call->result);
+}
+
+static void parse(caller *run, call_kind kind, size_t size) {
+    if (kind == CALL_REQUEST) {
+        leave_whole_message(run);
+    }
+    const hf_refusal before = run->parser.refusal;
+    const fault committed = fault_of(run, kind, size);
     hf_span spans[SPAN_CAPACITY];
+    hf_request_head request;
     uint8_t *const input = fuzz_place(FUZZ_PLACE_HEAP, run->stream + run->consumed, size);
     fuzz_call *const call = &run->call;
     call->input = input;
     call->size = size;
     call->spans = spans;
-    call->span_capacity = span_capacity;
+    call->span_capacity = kind == CALL_USUAL ? SPAN_CAPACITY : 0;
     call->result = fuzz_unset_result;
-    call->event = run->in_place && span_capacity > 0
-                      ? hf_parse_in_place(&run->parser, input, size, spans, &call->result)
-                      : hf_parse(&run->parser, size > 0 ? input : NULL, size,
-                                 span_capacity > 0 ? spans : NULL, span_capacity, &call->result);
+    call->event = call_parser(run, kind, size > 0 ? input : NULL, spans, &request);
+    require_blame(run, before, committed);
     if (is_blamed(run)) {
-        // Only a call that lacks bytes is blamed at the end of those that it has.
-        const size_t offset = run->consumed + (size < was_held ? size : 0);
-        fuzz_require(was_blamed || run->parser.refusal.offset == offset,
-                     "misuse: the offset is not where the parser stands");
         fuzz_require(call->event == HF_EVENT_REFUSED && call->result.consumed == 0 &&
-                         call->result.span_count == 0 && !run->parser.response.keep_alive,
+                         call->result.span_count == 0,
                      "misuse: the parser goes on after blaming its caller");
     } else {
         require_no(fuzz_check_call(&run->parser, call));
     }
     call->spans = NULL;
+    call->request = NULL;
+    call->body_cap = 0;
     fuzz_unplace(FUZZ_PLACE_HEAP, input);
+    run->is_request = run->is_request || kind == CALL_REQUEST;
     follow_event(run);
 }
 
 static void expect(caller *run, unsigned request) {
-    const hf_rule before = run->parser.refusal.rule;
+    const hf_refusal before = run->parser.refusal;
+    const bool inside = run->stage == STAGE_HEAD || is_in_body(run);
+    leave_whole_message(run);
     hf_expect(&run->parser, request);
-    const hf_rule after = run->parser.refusal.rule;
-    if (run->stage == STAGE_HEAD) {
-        fuzz_require(is_blamed(run), "misuse: hf_expect is allowed inside a head");
-    } else if (run->stage != STAGE_BODY || before != HF_RULE_NONE) {
-        fuzz_require(after == before, "misuse: hf_expect outside a response changes the refusal");
-    }
-    fuzz_require(after == before || (is_blamed(run) && run->parser.refusal.offset == run->consumed),
-                 "misuse: hf_expect is refused with the wrong rule or offset");
-    if (after != HF_RULE_NONE) {
-        run->stage = STAGE_OVER;
-    } else if (run->stage == STAGE_BODY && run->parser.response.status != 0) {
-        fuzz_require(run->parser.response.framing == HF_FRAMING_SWITCHED,
-                     "misuse: hf_expect is ignored inside a body");
-    } else if (run->stage != STAGE_OVER) {
-        // In STAGE_BODY, the body was complete and only its END had not been fetched.
-        fuzz_require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY,
-                     "misuse: hf_expect is allowed inside a body");
-        run->stage = STAGE_BETWEEN;
-    }
+    require_blame(run, before, (fault){inside ? HF_MISUSE_INSIDE_MESSAGE : HF_MISUSE_NONE, inside});
+    run->stage = inside ? STAGE_OVER : run->stage;
+}
+
+static call_kind due_call(const caller *run) {
+    const bool starts = run->stage == STAGE_BETWEEN || run->stage == STAGE_END;
+    return (starts && run->requests) || (run->stage <= STAGE_HEAD && run->is_request) ? CALL_REQUEST
+                                                                                      : CALL_USUAL;
 }
 
 static void parse_correctly(caller *run, size_t fresh) {
-    if (run->stage == STAGE_END) {
+    if (run->stage == STAGE_END && !run->requests) {
         expect(run, HF_REQUEST_PLAIN);
     }
     const size_t left = run->length - run->delivered;
     run->delivered += fresh < left ? fresh : left;
-    const bool blamed = is_blamed(run);
-    parse(run, run->delivered - run->consumed, SPAN_CAPACITY);
-    fuzz_require(is_blamed(run) == blamed,
-                 "misuse: a correct call is blamed, or blame is forgotten");
-}
-
-static void parse_without_spans(caller *run) {
-    parse(run, run->delivered - run->consumed, 0);
-    fuzz_require(run->call.event != HF_EVENT_NEED_MORE || run->stage != STAGE_BODY ||
-                     run->parser.response.framing == HF_FRAMING_CHUNKED,
-                 "misuse: a body waits for ever on a call with no spans");
+    parse(run, due_call(run), unconsumed(run));
 }
 
 static void drop_bytes(caller *run, size_t count) {
-    const size_t size = held(run);
-    if (run->stage >= STAGE_END || count > size) {
-        return;
+    if (run->stage < STAGE_END && count <= held(run)) {
+        parse(run, due_call(run), held(run) - count);
     }
-    const size_t start = run->consumed;
-    parse(run, size - count, SPAN_CAPACITY);
-    // The last byte may be a CR that the parser has yet to count as read.
-    const bool unread = count == 1 && (run->changed || run->stream[start + size - 1] == '\r');
-    fuzz_require(count == 0 || unread || is_blamed(run), "misuse: dropped bytes go unnoticed");
 }
 
 // Two at a time, which can replace a whole CRLF.
@@ -226,7 +316,13 @@ static void act(caller *run, action chosen) {
         expect(run, next_byte(run) * 0x01010101U);
         break;
     case ACTION_NO_SPANS:
-        parse_without_spans(run);
+        parse(run, CALL_NO_SPANS, unconsumed(run));
+        break;
+    case ACTION_NO_CAP:
+        parse(run, CALL_NO_CAP, unconsumed(run));
+        break;
+    case ACTION_OTHER_CALL:
+        parse(run, due_call(run) == CALL_REQUEST ? CALL_USUAL : CALL_REQUEST, unconsumed(run));
         break;
     case ACTION_DROP_BYTES:
         drop_bytes(run, next_byte(run));
@@ -269,6 +365,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_input_decode(data, size, &input);
     const hf_limits limits = fuzz_parser_limits(&input.stream.limits);
     const bool has_settings = input.stream.bytes != data;
+    fuzz_settings settings;
+    const bool full = fuzz_read_settings(data, size, &settings) == sizeof settings;
     const size_t stride = 1 + input.stream.length / (size + 1);
     // One less than the limit, so that there may be no array at all.
     const size_t capacity = limits.fields - 1;
@@ -278,7 +376,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .script_left = size,
         .stream = fuzz_place(FUZZ_PLACE_HEAP, input.stream.bytes, input.stream.length),
         .length = input.stream.length,
+        .requests = input.stream.direction == SPEC_REQUESTS,
         .in_place = input.plan.in_place,
+        .body_cap = input.plan.body_cap,
         .call = {.fields = fields, .field_limit = capacity, .section_limit = SIZE_MAX},
     };
     hf_parser_init(&run.parser, fields, capacity, has_settings ? &limits : NULL);
@@ -291,7 +391,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (byte < FIRST_ACTION_BYTE) {
             parse_correctly(&run, byte * stride);
         } else {
-            act(&run, (action)(byte % ACTION_COUNT));
+            act(&run, (action)(byte % (full ? ACTION_COUNT : ACTION_OTHER_CALL)));
         }
     }
     fuzz_unplace(FUZZ_PLACE_HEAP, run.stream);

@@ -1,11 +1,12 @@
 // The API for proxies, with no other parser:
 //
 //   members, hop-by-hop  hf_next_member and hf_mark_hop_by_hop equal plain references
+//   token                so does hf_has_token
 //   opaque, skip         the count is exact, and skipping bytes equals parsing them
 //   counts               sizes, offsets and the overhead allowance stay exact past 2^32
 //   written              whatever the calls, the model reads the output as just what they gave
 //   writer, room         the writer keeps its contract, with a buffer of any size
-//   canonical, cause     it writes what a plain writer would, or refuses under the right rule
+//   canonical, cause     it writes what a plain writer would, or refuses for the right cause
 #include "fuzz/proxy/oracles.h"
 #include "fuzz/target.h"
 

@@ -86,6 +86,28 @@ START_TEST(the_short_form_is_never_unpacked) {
 }
 END_TEST
 
+// Before the full form, every bit of the settings could be set in an input of responses.
+START_TEST(only_the_full_form_holds_requests_or_a_cap) {
+    uint8_t data[100];
+    memset(data, UINT8_MAX, sizeof data);
+    data[0] = FUZZ_SETTINGS_MARKER;
+    static const struct {
+        const char *signature;
+        size_t size;
+    } forms[] = {{"\375more\376", 28}, {"\375long\376", 64}, {"\375full\376", 68}};
+    memcpy(data + 28, forms[_i].signature, strlen(forms[_i].signature));
+    fuzz_input input;
+    fuzz_input_decode(data, sizeof data, &input);
+    ck_assert_uint_eq(input.stream.length, sizeof data - forms[_i].size);
+    ck_assert_int_eq(input.stream.direction, _i == 2 ? SPEC_REQUESTS : SPEC_RESPONSES);
+    ck_assert_uint_eq(input.plan.body_cap, _i == 2 ? 0xffffff : 0);
+
+    const spec_input stream = input.stream;
+    decode_with(fuzz_settings_for(&stream), &input);
+    ck_assert_int_eq(input.stream.direction, stream.direction);
+}
+END_TEST
+
 START_TEST(a_long_stream_packs_small_and_comes_back) {
     static uint8_t stream[FUZZ_LONGEST_STREAM];
     uint64_t seed = 1;
@@ -117,6 +139,7 @@ Suite *test_suite(void) {
     tcase_add_test(group, requests_and_limits_survive_encoding);
     tcase_add_test(group, settings_choose_the_plan);
     tcase_add_test(group, the_short_form_is_never_unpacked);
+    tcase_add_loop_test(group, only_the_full_form_holds_requests_or_a_cap, 0, 3);
     tcase_add_test(group, a_long_stream_packs_small_and_comes_back);
     Suite *const suite = suite_create("fuzz/input");
     suite_add_tcase(suite, group);

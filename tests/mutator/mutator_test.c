@@ -64,12 +64,20 @@ END_TEST
 
 START_TEST(generated_streams_are_accepted) {
     size_t bodies[SPEC_FRAMING_SWITCHED + 1] = {0};
+    size_t forms[SPEC_FORM_ASTERISK + 1] = {0};
+    size_t pipelines = 0;
     for (size_t round = 0; round < ROUNDS; round++) {
         const spec_message *const last = judge_draft(generate(round));
         if (last->verdict != SPEC_OK) {
             ck_abort_msg("seed %zu: %s", round, spec_verdict_name(last->verdict));
         }
         bodies[last->framing]++;
+        forms[last->form] += last->status == 0;
+        pipelines += last->status == 0 && transcript.count > 1;
+    }
+    ck_assert_uint_gt(pipelines, ROUNDS / 10);
+    for (size_t form = 0; form < sizeof forms / sizeof *forms; form++) {
+        ck_assert_uint_gt(forms[form], ROUNDS / 50);
     }
     for (size_t framing = 0; framing < sizeof bodies / sizeof *bodies; framing++) {
         ck_assert_uint_gt(bodies[framing], ROUNDS / 50);
@@ -77,7 +85,8 @@ START_TEST(generated_streams_are_accepted) {
 }
 END_TEST
 
-// Not all: an edit can pass the limit on fields, or drop the Upgrade field of a 101.
+// Not all: an edit can pass the limit on fields, drop the Upgrade field of a 101, or add a message
+// after one that forbids it.
 START_TEST(edits_keep_lengths_true) {
     size_t accepted = 0;
     for (size_t round = 0; round < ROUNDS; round++) {
@@ -101,7 +110,9 @@ START_TEST(measured_limits_are_tight) {
         const uint8_t asked = draft->settings.requests[0];
         const spec_request request = {(spec_method)(asked & FUZZ_REQUEST_METHOD),
                                       (asked & FUZZ_REQUEST_UPGRADE) != 0};
-        spec_input input = {draft->stream, first->end, first->needed, &request, 1};
+        spec_input input = {
+            draft->stream, first->end, first->needed,
+            &request,      1,          draft->outline.requests ? SPEC_REQUESTS : SPEC_RESPONSES};
         spec_limits *const limits = &input.limits;
         spec_model_run(&input, &transcript);
         ck_assert_int_eq(transcript.messages[0].verdict, SPEC_OK);
@@ -151,6 +162,9 @@ static void raise_to(size_t *most, size_t size) {
 START_TEST(short_inputs_stand_for_long_streams) {
     size_t longest_value = 0;
     size_t most_fields = 0;
+    size_t longest_method = 0;
+    size_t longest_path = 0;
+    size_t longest_host = 0;
     size_t longest_bodies[SPEC_FRAMING_SWITCHED + 1] = {0};
     for (size_t round = 0; round < (size_t)ROUNDS * 20; round++) {
         uint8_t data[ROOM / 2];
@@ -159,6 +173,9 @@ START_TEST(short_inputs_stand_for_long_streams) {
         if (first->verdict != SPEC_OK) {
             continue;
         }
+        raise_to(&longest_method, first->method.length);
+        raise_to(&longest_path, first->path.length);
+        raise_to(&longest_host, first->host.length);
         raise_to(&most_fields, first->fields.count);
         raise_to(&longest_bodies[first->framing], first->body.length);
         for (size_t index = 0; index < first->fields.count; index++) {
@@ -166,6 +183,9 @@ START_TEST(short_inputs_stand_for_long_streams) {
         }
     }
     ck_assert_uint_gt(longest_value, HF_DEFAULT_HEAD_BYTES);
+    ck_assert_uint_gt(longest_method, HF_DEFAULT_HEAD_BYTES / 2);
+    ck_assert_uint_gt(longest_path, HF_DEFAULT_HEAD_BYTES / 2);
+    ck_assert_uint_gt(longest_host, HF_DEFAULT_HEAD_BYTES / 2);
     ck_assert_uint_gt(most_fields, HF_DEFAULT_FIELDS);
     for (size_t framing = SPEC_FRAMING_LENGTH; framing <= SPEC_FRAMING_CLOSE; framing++) {
         ck_assert_uint_gt(longest_bodies[framing], UINT16_MAX);

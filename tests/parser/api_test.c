@@ -11,6 +11,7 @@ static hf_field fields[HF_DEFAULT_FIELDS * 2];
 static hf_parser parser;
 static hf_result result;
 static hf_span spans[4];
+static hf_request_head request;
 
 static void start(void) {
     hf_parser_init(&parser, fields, sizeof fields / sizeof fields[0], NULL);
@@ -18,6 +19,10 @@ static void start(void) {
 
 static hf_event parse(const char *text) {
     return hf_parse(&parser, text, strlen(text), spans, 4, &result);
+}
+
+static hf_event parse_request(const char *text) {
+    return hf_parse_request_head(&parser, text, strlen(text), &request, &result);
 }
 
 static void assert_text(const char *bytes, size_t size, const char *expected) {
@@ -30,9 +35,10 @@ static void assert_value(const hf_field *field, const char *expected) {
     assert_text(result.section.bytes + field->value.offset, field->value.length, expected);
 }
 
-static void assert_misuse(hf_event event) {
+static void assert_misuse(hf_event event, hf_misuse misuse) {
     ck_assert_int_eq(event, HF_EVENT_REFUSED);
     ck_assert_int_eq(parser.refusal.rule, HF_RULE_CALLER_MISUSE);
+    ck_assert_int_eq(parser.refusal.misuse, misuse);
 }
 
 START_TEST(find_field_ignores_case_and_walks_repeats) {
@@ -142,24 +148,74 @@ START_TEST(empty_input_may_be_null) {
 
 START_TEST(dropping_unconsumed_bytes_is_misuse) {
     ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nAge: 1"), HF_EVENT_NEED_MORE);
-    assert_misuse(parse("\r\n\r\n"));
+    assert_misuse(parse("\r\n\r\n"), HF_MISUSE_INPUT_SHRANK);
 }
 
-START_TEST(ranges_stay_inside_input_that_was_changed) {
+START_TEST(a_head_that_was_changed_is_read_again) {
     ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nConnection:\r\n"), HF_EVENT_NEED_MORE);
-    ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nConnection: x\r\n"), HF_EVENT_HEAD);
-    assert_value(&fields[0], "");
+    ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nConnection: x\r\n"), HF_EVENT_NEED_MORE);
+    ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nConnection: x\r\n\r\n"), HF_EVENT_HEAD);
+    assert_value(&fields[0], "x");
 }
 
 START_TEST(expecting_inside_a_response_is_misuse) {
     ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n"), HF_EVENT_HEAD);
     hf_expect(&parser, HF_REQUEST_HEAD);
-    assert_misuse(parse("x"));
+    assert_misuse(parse("x"), HF_MISUSE_INSIDE_MESSAGE);
 }
 
 START_TEST(no_room_for_spans_is_misuse) {
     ck_assert_int_eq(parse("HTTP/1.1 200 OK\r\n\r\n"), HF_EVENT_HEAD);
-    assert_misuse(hf_parse(&parser, "x", 1, NULL, 0, &result));
+    assert_misuse(_i == 0 ? hf_parse(&parser, "x", 1, NULL, 0, &result)
+                          : hf_parse_at_most(&parser, "x", 1, 0, spans, 1, &result),
+                  HF_MISUSE_NO_ROOM);
+}
+
+START_TEST(a_cap_holds_back_data_and_nothing_else) {
+    const char *rest = "2;long-extension\r\nab\r\n0\r\nSum: 2\r\n\r\n";
+    ck_assert_int_eq(parse(CHUNKED_HEAD), HF_EVENT_HEAD);
+    for (size_t index = 0; index < 2; index++, rest += result.consumed) {
+        ck_assert_int_eq(hf_parse_at_most(&parser, rest, strlen(rest), 1, spans, 4, &result),
+                         HF_EVENT_BODY);
+        ck_assert_uint_eq(result.span_count, 1);
+        assert_text(spans[0].bytes, spans[0].size, index == 0 ? "a" : "b");
+    }
+    ck_assert_int_eq(hf_parse_at_most(&parser, rest, strlen(rest), 1, spans, 4, &result),
+                     HF_EVENT_END);
+    ck_assert_uint_eq(result.consumed, strlen(rest));
+    assert_value(hf_find_field(&result.section, "sum", 3, NULL), "2");
+}
+
+START_TEST(parsers_share_one_field_array) {
+    ck_assert_int_eq(parse_request("GET / HTTP/1.1\r\nHost: a\r\nB"), HF_EVENT_NEED_MORE);
+    const hf_parser waiting = parser;
+    start();
+    ck_assert_int_eq(parse("HTTP/1.1 204\r\nOther: 1\r\nFields: 2\r\n\r\n"), HF_EVENT_HEAD);
+    parser = waiting;
+    ck_assert_int_eq(parse_request("GET / HTTP/1.1\r\nHost: a\r\nB: c\r\n\r\n"), HF_EVENT_HEAD);
+    assert_value(&fields[0], "a");
+    assert_value(&fields[1], "c");
+}
+
+START_TEST(a_request_says_what_its_response_answers) {
+    ck_assert_int_eq(parse_request("HEAD / HTTP/1.0\r\n\r\n"), HF_EVENT_HEAD);
+    start();
+    hf_expect(&parser, request.asked);
+    ck_assert_int_eq(parse(CHUNKED_HEAD), HF_EVENT_HEAD);
+    ck_assert_int_eq(parse(""), HF_EVENT_END);
+}
+
+START_TEST(a_request_inside_a_body_is_misuse) {
+    const char *const head = "PUT / HTTP/1.0\r\nContent-Length: 1\r\n\r\n";
+    ck_assert_int_eq(parse_request(head), HF_EVENT_HEAD);
+    assert_misuse(parse_request(head), HF_MISUSE_INSIDE_MESSAGE);
+    ck_assert_uint_eq(hf_rule_answer(parser.refusal.rule), 500);
+}
+
+START_TEST(a_head_has_one_direction) {
+    static const char *const starts[] = {"H", "H", "HTTP/1.1 100\r\n\r\n"};
+    ck_assert_int_lt(_i == 0 ? parse_request(starts[_i]) : parse(starts[_i]), HF_EVENT_HEAD);
+    assert_misuse(_i == 0 ? parse("HT") : parse_request("HT"), HF_MISUSE_DIRECTION);
 }
 
 START_TEST(values_outside_an_enum_are_harmless) {
@@ -188,7 +244,9 @@ START_TEST(each_rule_has_text_and_the_spec_cites_the_same_section) {
     fclose(spec);
     ck_assert_msg(found && strstr(row, section) != NULL, "no row %s citing %s", row_start, section);
     /* The spec names the RFC only where it is not 9112. */
-    ck_assert(strstr(reference, "9112") != NULL || strstr(row, "9110") != NULL);
+    char number[sizeof "9112"] = "9112";
+    sscanf(reference, "RFC %4s", number);
+    ck_assert(strcmp(number, "9112") == 0 || strstr(row, number) != NULL);
 }
 
 Suite *test_suite(void) {
@@ -204,9 +262,14 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_field_limit_is_the_lower_of_limit_and_capacity);
     tcase_add_test(tests, empty_input_may_be_null);
     tcase_add_test(tests, dropping_unconsumed_bytes_is_misuse);
-    tcase_add_test(tests, ranges_stay_inside_input_that_was_changed);
+    tcase_add_test(tests, a_head_that_was_changed_is_read_again);
     tcase_add_test(tests, expecting_inside_a_response_is_misuse);
-    tcase_add_test(tests, no_room_for_spans_is_misuse);
+    tcase_add_loop_test(tests, no_room_for_spans_is_misuse, 0, 2);
+    tcase_add_test(tests, a_cap_holds_back_data_and_nothing_else);
+    tcase_add_test(tests, parsers_share_one_field_array);
+    tcase_add_test(tests, a_request_says_what_its_response_answers);
+    tcase_add_test(tests, a_request_inside_a_body_is_misuse);
+    tcase_add_loop_test(tests, a_head_has_one_direction, 0, 3);
     tcase_add_test(tests, values_outside_an_enum_are_harmless);
     tcase_add_loop_test(tests, each_rule_has_text_and_the_spec_cites_the_same_section,
                         HF_RULE_STATUS_PREFIX, HF_RULE_COUNT);

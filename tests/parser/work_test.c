@@ -20,7 +20,7 @@ void __sanitizer_cov_trace_pc(void) {
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-/* A head is `start`, then `filler` over and over, then `end`. */
+/* A head is `start`, then `filler` over and over, then `end`. Only a response starts with H. */
 static const struct shape {
     const char *name, *start, *filler, *end;
 } shapes[] = {
@@ -31,6 +31,13 @@ static const struct shape {
     {"many fields", "HTTP/1.1 200 OK\r\n", "a:\r\n", "\r\n"},
     {"a list of lengths", "HTTP/1.1 200 OK\r\nContent-Length: ", "1,", "1\r\n\r\n"},
     {"a list of options", "HTTP/1.1 200 OK\r\nConnection: ", "a, ", "\r\n\r\n"},
+    {"the method", "", "M", " / HTTP/1.0\r\n\r\n"},
+    {"the path", "GET /", "p", " HTTP/1.0\r\n\r\n"},
+    {"a path of rare bytes", "GET /", "!", " HTTP/1.0\r\n\r\n"},
+    {"the scheme", "GET ", "s", "://a HTTP/1.0\r\n\r\n"},
+    {"the target's host", "GET http://", "h", " HTTP/1.0\r\n\r\n"},
+    {"Host", "GET / HTTP/1.1\r\nHost: ", "h", "\r\n\r\n"},
+    {"a request's fields", "GET / HTTP/1.0\r\n", "Expect:\r\n", "\r\n"},
 };
 
 static uint64_t work_byte_by_byte(const struct shape *shape, size_t size, hf_kernel kernel) {
@@ -50,8 +57,11 @@ static uint64_t work_byte_by_byte(const struct shape *shape, size_t size, hf_ker
     size_t given = 0;
     while (event == HF_EVENT_NEED_MORE && given < size) {
         hf_span span;
+        hf_request_head request;
         hf_result result;
-        event = hf_parse(&parser, head, ++given, &span, 1, &result);
+        given++;
+        event = head[0] == 'H' ? hf_parse(&parser, head, given, &span, 1, &result)
+                               : hf_parse_request_head(&parser, head, given, &request, &result);
     }
     ck_assert_int_eq(event, HF_EVENT_HEAD);
     ck_assert_uint_eq(given, size);

@@ -79,11 +79,32 @@ START_TEST(hop_by_hop_fields_are_marked) {
     ck_assert_str_eq(shown, markings[_i].marks);
 }
 
+static const struct {
+    const char *lines;
+    bool listed;
+} upgrades[] = {
+    {"Upgrade: WebSocket\r\n", true},
+    {"Upgrade: a\r\nX: y\r\nUPGRADE: ,b ,\twebsocket , c\r\n", true},
+    {"", false},
+    {"Upgrades: websocket\r\n", false},
+    {"Upgrade: websocket/1, websocke, a websocket\r\n", false},
+    {"Upgrade: \"a, websocket, b\"\r\n", false},
+};
+
+START_TEST(a_token_is_a_whole_member) {
+    char text[512];
+    hf_field fields[MOST_FIELDS];
+    const hf_section head = section_of(upgrades[_i].lines, text, fields);
+    ck_assert_int_eq(hf_has_token(&head, "upgrade", 7, "websocket", 9), upgrades[_i].listed);
+    ck_assert(!hf_has_token(&head, "upgrade", 7, NULL, 0));
+}
+
 Suite *test_suite(void) {
     TCase *const tests = tcase_create("lists");
     tcase_add_loop_test(tests, a_list_is_split_outside_quotes, 0, sizeof lists / sizeof lists[0]);
     tcase_add_loop_test(tests, hop_by_hop_fields_are_marked, 0,
                         sizeof markings / sizeof markings[0]);
+    tcase_add_loop_test(tests, a_token_is_a_whole_member, 0, sizeof upgrades / sizeof upgrades[0]);
     Suite *const suite = suite_create("proxy lists");
     suite_add_tcase(suite, tests);
     return suite;

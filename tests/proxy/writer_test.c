@@ -58,6 +58,11 @@ static void assert_refused(hf_written written, hf_rule rule) {
     ck_assert_str_eq(hf_rule_name(writer.checker.refusal.rule), hf_rule_name(rule));
 }
 
+static void assert_misuse(hf_written written, hf_misuse misuse) {
+    assert_refused(written, HF_RULE_CALLER_MISUSE);
+    ck_assert_int_eq(writer.checker.refusal.misuse, misuse);
+}
+
 START_TEST(a_head_keeps_order_and_case_and_gets_fresh_framing) {
     static const char text[] = "HTTP/1.0 200\r\nz-Z:\t1  2 \r\ncontent-length: 07,7\r\nGone: x\r\n"
                                "Transfer-Encoding-X: y\r\nEmpty: \r\nz-z:3\r\n\r\n";
@@ -108,7 +113,7 @@ START_TEST(framing_is_what_a_recipient_would_choose) {
     if (framings[_i].text != NULL) {
         assert_wrote(written, framings[_i].text);
     } else {
-        assert_refused(written, HF_RULE_CALLER_MISUSE);
+        assert_misuse(written, HF_MISUSE_FRAMING);
     }
 }
 
@@ -200,9 +205,9 @@ START_TEST(a_count_is_met_exactly) {
     ck_assert_int_eq(write_head(ok(HF_FRAMING_LENGTH, 3)), HF_WRITTEN);
     assert_wraps(2, "", "");
     const hf_writer one_short = writer;
-    assert_refused(write_end(NULL), HF_RULE_CALLER_MISUSE);
+    assert_misuse(write_end(NULL), HF_MISUSE_BODY_TOO_SHORT);
     writer = one_short;
-    assert_refused(hf_write_body(&writer, 2, &wrapping), HF_RULE_CALLER_MISUSE);
+    assert_misuse(hf_write_body(&writer, 2, &wrapping), HF_MISUSE_BODY_TOO_LONG);
     writer = one_short;
     assert_wraps(1, "", "");
     assert_wrote(write_end(NULL), "");
@@ -210,14 +215,14 @@ START_TEST(a_count_is_met_exactly) {
 
 START_TEST(trailers_need_chunks) {
     ck_assert_int_eq(write_head(ok(HF_FRAMING_LENGTH, 0)), HF_WRITTEN);
-    assert_refused(write_end(&(hf_lines){NULL, NULL, &(hf_new_field){SPAN("A"), SPAN("b")}, 1}),
-                   HF_RULE_CALLER_MISUSE);
+    assert_misuse(write_end(&(hf_lines){NULL, NULL, &(hf_new_field){SPAN("A"), SPAN("b")}, 1}),
+                  HF_MISUSE_TRAILERS);
 }
 
 START_TEST(an_interim_head_has_no_body_and_no_end) {
     ck_assert_int_eq(write_head((hf_head){.minor_version = 1, .status = 100}), HF_WRITTEN);
-    assert_refused(_i == 0 ? write_end(NULL) : hf_write_body(&writer, 1, &wrapping),
-                   HF_RULE_CALLER_MISUSE);
+    assert_misuse(_i == 0 ? write_end(NULL) : hf_write_body(&writer, 1, &wrapping),
+                  HF_MISUSE_NO_HEAD);
 }
 
 START_TEST(nothing_follows_a_body_that_runs_until_the_close) {
@@ -225,7 +230,86 @@ START_TEST(nothing_follows_a_body_that_runs_until_the_close) {
     assert_wraps(SIZE_MAX, "", "");
     assert_wrote(write_end(NULL), "");
     hf_expect(&writer.checker, HF_REQUEST_PLAIN);
-    assert_refused(write_head(ok(HF_FRAMING_LENGTH, 0)), HF_RULE_CALLER_MISUSE);
+    assert_refused(write_head(ok(HF_FRAMING_LENGTH, 0)), HF_RULE_MESSAGE_AFTER_CLOSE);
+}
+
+START_TEST(each_response_is_expected) {
+    ck_assert_int_eq(write_head(ok(HF_FRAMING_LENGTH, 0)), HF_WRITTEN);
+    assert_misuse(write_head(ok(HF_FRAMING_LENGTH, 0)), HF_MISUSE_NOT_EXPECTED);
+}
+
+static hf_new_request request_for(const char *method, const char *target, const char *authority) {
+    return (hf_new_request){.minor_version = 1,
+                            .method = {method, strlen(method)},
+                            .target = {target, strlen(target)},
+                            .authority = {authority, strlen(authority)}};
+}
+
+static hf_written write_request(hf_new_request request) {
+    return hf_write_request(&writer, &request, buffer, sizeof buffer, &size);
+}
+
+static const struct {
+    const char *method, *target, *authority;
+    bool to_origin_form;
+    const char *text;
+} requests[] = {
+    {"GET", "/a?b", "c:1", true, "GET /a?b HTTP/1.1\r\nHost: c:1\r\n\r\n"},
+    {"GET", "http://a/b", "", false, "GET http://a/b HTTP/1.1\r\nHost: a\r\n\r\n"},
+    {"GET", "http://a:1/b", "", true, "GET /b HTTP/1.1\r\nHost: a:1\r\n\r\n"},
+    {"GET", "http://a", "b", true, "GET / HTTP/1.1\r\nHost: b\r\n\r\n"},
+    {"OPTIONS", "http://a?b", "", true, "OPTIONS /?b HTTP/1.1\r\nHost: a\r\n\r\n"},
+    {"OPTIONS", "http://a", "", true, "OPTIONS * HTTP/1.1\r\nHost: a\r\n\r\n"},
+    {"CONNECT", "[::1]:1", "", true, "CONNECT [::1]:1 HTTP/1.1\r\nHost: [::1]:1\r\n\r\n"},
+};
+
+START_TEST(a_request_gets_its_target_and_host) {
+    hf_new_request request =
+        request_for(requests[_i].method, requests[_i].target, requests[_i].authority);
+    request.to_origin_form = requests[_i].to_origin_form;
+    assert_wrote(write_request(request), requests[_i].text);
+}
+
+static const struct {
+    const char *method, *target, *authority;
+    hf_rule rule;
+} bad_requests[] = {
+    {"", "/", "a", HF_RULE_REQUEST_METHOD},
+    {"\r\nGET", "/", "a", HF_RULE_REQUEST_METHOD},
+    {"GET /", "", "a", HF_RULE_REQUEST_VERSION},
+    {"GET", "/ HTTP/1.1", "a", HF_RULE_REQUEST_VERSION},
+    {"GET", "/ HTTP/1.0\r\nA:", "a", HF_RULE_TARGET_BYTE},
+    {"GET", "http://u@a/", "a", HF_RULE_TARGET_AUTHORITY},
+    {"GET", "http://a/", "b", HF_RULE_HOST_MISMATCH},
+    {"GET", "/", "a\r\nB: c", HF_RULE_FIELD_VALUE_CONTROL},
+    {"GET", "/", "", HF_RULE_HOST_MISSING},
+};
+
+START_TEST(a_bad_request_is_refused) {
+    assert_refused(write_request(request_for(bad_requests[_i].method, bad_requests[_i].target,
+                                             bad_requests[_i].authority)),
+                   bad_requests[_i].rule);
+}
+
+START_TEST(host_is_the_writers) {
+    static const char text[] = "A: 1hOST: b";
+    const hf_field given[] = {{{0, 1}, {3, 1}}, {{4, 4}, {10, 1}}};
+    hf_new_request request = request_for("GET", "/", "a");
+    request.lines.section = &(hf_section){text, given, sizeof text - 1, 2};
+    assert_wrote(write_request(request), "GET / HTTP/1.1\r\nHost: a\r\nA: 1\r\n\r\n");
+    request.lines = (hf_lines){.added = &(hf_new_field){SPAN("host"), SPAN("a")}, .added_count = 1};
+    assert_misuse(write_request(request), HF_MISUSE_WRITERS_FIELD);
+}
+
+START_TEST(nothing_follows_a_request_that_forbids_reuse) {
+    ck_assert_int_eq(write_request(request_for("CONNECT", "a:1", "")), HF_WRITTEN);
+    assert_wrote(write_end(NULL), "");
+    assert_refused(write_request(request_for("GET", "/", "a")), HF_RULE_MESSAGE_AFTER_CLOSE);
+}
+
+START_TEST(no_request_follows_an_interim_head) {
+    ck_assert_int_eq(write_head((hf_head){.minor_version = 1, .status = 100}), HF_WRITTEN);
+    assert_misuse(write_request(request_for("GET", "/", "a")), HF_MISUSE_INSIDE_MESSAGE);
 }
 
 Suite *test_suite(void) {
@@ -244,6 +328,12 @@ Suite *test_suite(void) {
     tcase_add_test(tests, trailers_need_chunks);
     tcase_add_loop_test(tests, an_interim_head_has_no_body_and_no_end, 0, 2);
     tcase_add_test(tests, nothing_follows_a_body_that_runs_until_the_close);
+    tcase_add_test(tests, each_response_is_expected);
+    tcase_add_loop_test(tests, a_request_gets_its_target_and_host, 0, COUNT(requests));
+    tcase_add_loop_test(tests, a_bad_request_is_refused, 0, COUNT(bad_requests));
+    tcase_add_test(tests, host_is_the_writers);
+    tcase_add_test(tests, nothing_follows_a_request_that_forbids_reuse);
+    tcase_add_test(tests, no_request_follows_an_interim_head);
     Suite *const suite = suite_create("proxy writer");
     suite_add_tcase(suite, tests);
     return suite;
