@@ -181,9 +181,11 @@ static void check_replies(const trial *run, const spec_bytes *replies) {
 
 static uint16_t start_back_end(back_end kind, uint16_t recorder) {
     if (kind == NGINX) {
-        return nginx_start(format("large_client_header_buffers 4 128k; location / { proxy_pass "
-                                  "http://127.0.0.1:%u; proxy_set_header Host $http_host; }",
-                                  recorder))
+        return nginx_start(
+                   format("large_client_header_buffers 4 128k; proxy_ignore_client_abort on; "
+                          "location / { proxy_pass "
+                          "http://127.0.0.1:%u; proxy_set_header Host $http_host; }",
+                          recorder))
             .plain;
     }
     const char *port = format("%u", recorder);

@@ -337,9 +337,21 @@ static void hear_flood(int socket, size_t size) {
     ck_assert(is_pattern((hf_span){bytes, size}, 0));
 }
 
+static unsigned long resident_kib(void) {
+    FILE *const file = fopen(format("%s/smaps_rollup", proxy.proc), "re");
+    REQUIRE(file != NULL);
+    char line[KIB] = "";
+    while (strncmp(line, "Rss:", strlen("Rss:")) != 0) {
+        REQUIRE(fgets(line, sizeof line, file) != NULL);
+    }
+    fclose(file);
+    return strtoul(line + strlen("Rss:"), NULL, 10);
+}
+
 START_TEST(a_slow_peer_holds_up_the_other) {
     const size_t more_than_sockets_hold = (size_t)256 * MIB;
-    start();
+    start_with("release/reverse_proxy", PATIENCE_MS);
+    const unsigned long before = resident_kib();
     ask(PUT "Content-Length: 999999999\r\n\r\n", PUT VIA "Content-Length: 999999999\r\n\r\n");
     const size_t up = flood(client, more_than_sockets_hold);
     ck_assert_uint_lt(up, more_than_sockets_hold);
@@ -347,6 +359,7 @@ START_TEST(a_slow_peer_holds_up_the_other) {
          OK VIA CLOSE "Content-Length: 999999999\r\n\r\n");
     const size_t down = flood(back_end, more_than_sockets_hold);
     ck_assert_uint_lt(down, more_than_sockets_hold);
+    ck_assert_uint_lt(resident_kib(), before + 2UL * KIB);
     hear_flood(back_end, up);
     hear_flood(client, down);
 }
@@ -409,17 +422,6 @@ START_TEST(an_idle_client_is_dropped_in_silence) {
     }
 }
 END_TEST
-
-static unsigned long resident_kib(void) {
-    FILE *const file = fopen(format("%s/smaps_rollup", proxy.proc), "re");
-    REQUIRE(file != NULL);
-    char line[KIB] = "";
-    while (strncmp(line, "Rss:", strlen("Rss:")) != 0) {
-        REQUIRE(fgets(line, sizeof line, file) != NULL);
-    }
-    fclose(file);
-    return strtoul(line + strlen("Rss:"), NULL, 10);
-}
 
 START_TEST(a_connection_costs_under_2_kib) {
     struct rlimit limit;
