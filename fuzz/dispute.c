@@ -90,10 +90,7 @@ static bool take_byte(const fuzz_dispute *dispute, uint64_t *offset, int byte) {
 
 static bool take_token(const fuzz_dispute *dispute, uint64_t *offset) {
     const uint64_t start = *offset;
-    while (isalnum(fuzz_byte_at(dispute, *offset)) ||
-           fuzz_byte_among(dispute, *offset, "!#$%&'*+-.^_`|~")) {
-        ++*offset;
-    }
+    *offset = fuzz_skip(dispute, start, FUZZ_TOKEN_BYTES);
     return *offset > start;
 }
 
@@ -127,6 +124,28 @@ uint64_t fuzz_size_line_fault(const fuzz_dispute *dispute, uint64_t line) {
     }
     fits = fits && take_byte(dispute, &offset, '\r') && take_byte(dispute, &offset, '\n');
     return fits || offset == dispute->input->length ? UINT64_MAX : offset;
+}
+
+bool fuzz_request_starts(const fuzz_dispute *dispute, const char *text) {
+    const uint64_t start = dispute->ours->start;
+    return fuzz_text_at(dispute, start, text) &&
+           memcmp(dispute->input->bytes + start, text, strlen(text)) == 0;
+}
+
+uint64_t fuzz_method_end(const fuzz_dispute *dispute) {
+    return fuzz_skip(dispute, dispute->ours->start, FUZZ_TOKEN_BYTES);
+}
+
+uint64_t fuzz_target_end(const fuzz_dispute *dispute) {
+    return fuzz_skip(dispute, fuzz_method_end(dispute) + 1, FUZZ_TARGET_BYTES);
+}
+
+uint64_t fuzz_authority_start(const fuzz_dispute *dispute) {
+    const uint64_t scheme = fuzz_method_end(dispute) + 1;
+    const uint64_t end = fuzz_skip(dispute, scheme, FUZZ_SCHEME_BYTES);
+    return fuzz_byte_among(dispute, scheme, FUZZ_LETTERS) && fuzz_text_at(dispute, end, "://")
+               ? end + strlen("://")
+               : 0;
 }
 
 bool fuzz_bytes_are(const spec_bytes *bytes, const char *text) {

@@ -6,7 +6,12 @@
 #include "fuzz/ledger.h"
 
 #define FUZZ_BLANKS " \t"
-#define FUZZ_HEX_DIGITS "0123456789abcdefABCDEF"
+#define FUZZ_DIGITS "0123456789"
+#define FUZZ_HEX_DIGITS FUZZ_DIGITS "abcdefABCDEF"
+#define FUZZ_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define FUZZ_TOKEN_BYTES FUZZ_LETTERS FUZZ_DIGITS "!#$%&'*+-.^_`|~"
+#define FUZZ_SCHEME_BYTES FUZZ_LETTERS FUZZ_DIGITS "+-."
+#define FUZZ_TARGET_BYTES FUZZ_LETTERS FUZZ_DIGITS "!\"$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 // Outside the stream, where an offset may wrap round to, every byte is EOF.
 int fuzz_byte_at(const fuzz_dispute *dispute, uint64_t offset);
@@ -33,12 +38,22 @@ uint64_t fuzz_section_end(const fuzz_dispute *dispute, uint64_t offset);
 // The size line after the one at `line`; or UINT64_MAX after the last, or past the stream's end.
 uint64_t fuzz_next_size_line(const fuzz_dispute *dispute, uint64_t line);
 
-// Whether the response's chunks, followed from its head, lead to a size line at `line`.
+// Whether the message's chunks, followed from its head, lead to a size line at `line`.
 bool fuzz_is_size_line(const fuzz_dispute *dispute, uint64_t line);
 
 // The first byte of the size line at `line` that the grammar refuses; or UINT64_MAX if none has
 // come.
 uint64_t fuzz_size_line_fault(const fuzz_dispute *dispute, uint64_t line);
+
+// Whether the request starts with `text`, in its case.
+bool fuzz_request_starts(const fuzz_dispute *dispute, const char *text);
+
+// Where the request's method and its target end, at the first byte that cannot be part of them.
+uint64_t fuzz_method_end(const fuzz_dispute *dispute);
+uint64_t fuzz_target_end(const fuzz_dispute *dispute);
+
+// The offset just past the `://` that follows the target's scheme; or 0 if it has none.
+uint64_t fuzz_authority_start(const fuzz_dispute *dispute);
 
 // Ignores ASCII case.
 bool fuzz_bytes_are(const spec_bytes *bytes, const char *text);

@@ -25,4 +25,23 @@ bool fuzz_passes_chunk_line_limit(const fuzz_dispute *dispute);
 bool fuzz_could_pass_overhead_limit(const fuzz_dispute *dispute);
 bool fuzz_passes_trailer_limit(const fuzz_dispute *dispute);
 
+// For requests alone.
+bool fuzz_has_lone_cr_in_front(const fuzz_dispute *dispute);
+bool fuzz_has_extra_line_break_in_front(const fuzz_dispute *dispute);
+bool fuzz_has_lone_lf_in_request_line(const fuzz_dispute *dispute);
+bool fuzz_has_wrong_target_byte(const fuzz_dispute *dispute);
+bool fuzz_has_malformed_version(const fuzz_dispute *dispute);
+bool fuzz_has_other_version(const fuzz_dispute *dispute);
+bool fuzz_starts_like_http_2(const fuzz_dispute *dispute);
+bool fuzz_passes_limit_in_request_line(const fuzz_dispute *dispute);
+bool fuzz_has_no_allowed_form(const fuzz_dispute *dispute);
+bool fuzz_has_malformed_authority(const fuzz_dispute *dispute);
+bool fuzz_lacks_host(const fuzz_dispute *dispute);
+bool fuzz_has_two_hosts(const fuzz_dispute *dispute);
+bool fuzz_has_malformed_host(const fuzz_dispute *dispute);
+bool fuzz_names_two_hosts(const fuzz_dispute *dispute);
+bool fuzz_connection_names_host(const fuzz_dispute *dispute);
+bool fuzz_has_host_trailer(const fuzz_dispute *dispute);
+bool fuzz_connects_with_body(const fuzz_dispute *dispute);
+
 #endif

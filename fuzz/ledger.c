@@ -63,6 +63,8 @@ static unsigned reach(const fuzz_entry *entry, const spec_message *ours,
                    : SPEC_SAME;
     case FUZZ_REUSE_DIFFERS:
         return SPEC_ASPECT_KEEP_ALIVE;
+    case FUZZ_UPGRADE_DIFFERS:
+        return ours->asked.method == theirs->asked.method ? SPEC_ASPECT_ASKED : SPEC_SAME;
     }
     return SPEC_SAME;
 }
@@ -74,7 +76,9 @@ static unsigned unexcused(const fuzz_ledger *ledger, const fuzz_dispute *dispute
     for (size_t index = 0; aspects != 0 && index < ledger->entry_count; index++) {
         const fuzz_entry *const entry = &ledger->entries[index];
         const unsigned excusable = aspects & reach(entry, dispute->ours, dispute->theirs);
-        if (excusable != 0 && entry->applies(dispute)) {
+        const bool holds =
+            entry->both_directions || entry->witness.direction == dispute->input->direction;
+        if (excusable != 0 && holds && entry->applies(dispute)) {
             aspects &= ~excusable;
         }
     }
@@ -88,6 +92,9 @@ static bool end_together(const spec_message *ours, const spec_message *theirs) {
 spec_difference fuzz_unlisted_difference(const fuzz_ledger *ledger, const spec_input *input,
                                          const spec_transcript *ours, spec_transcript *theirs) {
     spec_transcript_clear(theirs);
+    if (!fuzz_adapter_reads(ledger->peer, input->direction)) {
+        return (spec_difference){SPEC_SAME, 0};
+    }
     ledger->peer->run(input, theirs);
 
     fuzz_dispute dispute = {.input = input};
@@ -98,13 +105,15 @@ spec_difference fuzz_unlisted_difference(const fuzz_ledger *ledger, const spec_i
         dispute.theirs = &theirs->messages[index];
         dispute.request = spec_input_request(input, answered);
         const unsigned aspects = unexcused(ledger, &dispute);
-        if (aspects != 0 || !end_together(dispute.ours, dispute.theirs)) {
+        const bool interim = spec_message_is_interim(dispute.ours);
+        const bool closed = !interim && !dispute.ours->keep_alive && index + 1 < ours->count;
+        if (aspects != 0 || closed || !end_together(dispute.ours, dispute.theirs)) {
             return (spec_difference){spec_first_aspect(aspects), index};
         }
-        const bool interim = spec_message_is_interim(dispute.ours);
         dispute.interim_count = interim ? dispute.interim_count + 1 : 0;
         dispute.interim_forbids_reuse = interim && !dispute.ours->keep_alive;
         dispute.peer_has_closed = !dispute.theirs->keep_alive;
+        dispute.previous_end = dispute.ours->end;
         answered += !interim;
     }
     const unsigned aspects = ours->count == theirs->count ? SPEC_SAME : SPEC_ASPECT_MESSAGE_COUNT;

@@ -5,7 +5,8 @@
 #include "fuzz/ledger.h"
 
 extern const fuzz_adapter fuzz_llhttp_adapter;
-// Starts afresh after a response that forbids reuse, where llhttp would refuse all that follows.
+// Starts afresh after an interim response that forbids reuse, where llhttp would refuse all that
+// follows.
 extern const fuzz_adapter fuzz_llhttp_reconnecting_adapter;
 extern const fuzz_ledger fuzz_llhttp_ledger;
 

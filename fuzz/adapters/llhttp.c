@@ -1,4 +1,4 @@
-// llhttp with no lenient flag, used as its documentation tells a client to use it.
+// llhttp with no lenient flag, used as its documentation tells a client or a server to use it.
 #include "fuzz/adapters/callbacks.h"
 #include "fuzz/peers.h"
 
@@ -8,6 +8,11 @@
 
 static int on_reason(llhttp_t *parser, const char *bytes, size_t length) {
     spec_bytes_append(&message_of(parser->data)->reason, bytes, length);
+    return HPE_OK;
+}
+
+static int on_target(llhttp_t *parser, const char *bytes, size_t length) {
+    spec_bytes_append(&message_of(parser->data)->target, bytes, length);
     return HPE_OK;
 }
 
@@ -29,6 +34,12 @@ static int on_head(llhttp_t *parser) {
     message->minor_version = parser->http_minor;
     message->has_content_length = (parser->flags & F_CONTENT_LENGTH) != 0;
     message->content_length = parser->content_length;
+    if (parser->type == HTTP_REQUEST) {
+        const unsigned upgrade = F_UPGRADE | F_CONNECTION_UPGRADE;
+        record_request(message, llhttp_method_name((llhttp_method_t)parser->method),
+                       (parser->flags & upgrade) == upgrade);
+        return FRAME_AS_USUAL;
+    }
 
     const bool tunnel =
         current->request.method == SPEC_METHOD_CONNECT && message->status / 100 == 2;
@@ -55,8 +66,8 @@ static uint64_t stop_offset(const llhttp_t *parser, const spec_input *input) {
     return (uint64_t)(llhttp_get_error_pos(parser) - (const char *)input->bytes);
 }
 
-static bool read_response(void *state, const spec_input *input, spec_request request,
-                          spec_message *message) {
+static bool read_message(void *state, const spec_input *input, spec_request request,
+                         spec_message *message) {
     llhttp_t *const parser = state;
     *(exchange *)parser->data = (exchange){message, request};
     const char *const stream = (const char *)input->bytes;
@@ -78,25 +89,29 @@ static bool read_response(void *state, const spec_input *input, spec_request req
     message->end = stop_offset(parser, input);
     llhttp_resume(parser);
     if (llhttp_execute(parser, stream + message->end, 0) == HPE_PAUSED_UPGRADE) {
-        message->keep_alive = false;
-        return false;
+        if (leaves_http(message)) {
+            message->keep_alive = false;
+            return false;
+        }
+        llhttp_resume_after_upgrade(parser);
     }
     return true;
 }
 
 static bool read_and_reconnect(void *state, const spec_input *input, spec_request request,
                                spec_message *message) {
-    const bool goes_on = read_response(state, input, request, message);
+    const bool goes_on = read_message(state, input, request, message);
     if (goes_on && !message->keep_alive) {
         llhttp_reset(state);
     }
     return goes_on;
 }
 
-static void run_with(fuzz_response_reader *reader, const spec_input *input,
+static void run_with(fuzz_message_reader *reader, const spec_input *input,
                      spec_transcript *transcript) {
     static const llhttp_settings_t settings = {
         .on_status = on_reason,
+        .on_url = on_target,
         .on_header_field = on_name,
         .on_header_value = on_value,
         .on_headers_complete = on_head,
@@ -105,13 +120,14 @@ static void run_with(fuzz_response_reader *reader, const spec_input *input,
     };
     exchange current;
     llhttp_t parser;
-    llhttp_init(&parser, HTTP_RESPONSE, &settings);
+    llhttp_init(&parser, input->direction == SPEC_REQUESTS ? HTTP_REQUEST : HTTP_RESPONSE,
+                &settings);
     parser.data = &current;
-    fuzz_read_responses(input, transcript, reader, &parser);
+    fuzz_read_messages(input, transcript, reader, &parser);
 }
 
 static void run(const spec_input *input, spec_transcript *transcript) {
-    run_with(read_response, input, transcript);
+    run_with(read_message, input, transcript);
 }
 
 static void run_reconnecting(const spec_input *input, spec_transcript *transcript) {
@@ -120,13 +136,15 @@ static void run_reconnecting(const spec_input *input, spec_transcript *transcrip
 
 const fuzz_adapter fuzz_llhttp_reconnecting_adapter = {
     .name = "llhttp",
-    .unreported = SPEC_ASPECT_FRAMING | SPEC_ASPECT_NO_RESPONSE,
+    .unreported = UNREPORTED,
+    .reads_requests = true,
     .run = run_reconnecting,
 };
 
 const fuzz_adapter fuzz_llhttp_adapter = {
     .name = "llhttp",
     .version = VERSION(LLHTTP_VERSION_MAJOR, LLHTTP_VERSION_MINOR, LLHTTP_VERSION_PATCH),
-    .unreported = SPEC_ASPECT_FRAMING | SPEC_ASPECT_NO_RESPONSE,
+    .unreported = UNREPORTED,
+    .reads_requests = true,
     .run = run,
 };

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <llhttp.h>
 #include <string.h>
 
 // ---- We refuse: faults.h has the tests that suit any peer. ----
@@ -102,7 +103,36 @@ static bool pads_extension(const fuzz_dispute *dispute) {
 
 static bool follows_close(const fuzz_dispute *dispute) {
     return error_mentions(dispute, "Data after `Connection: close`") && dispute->peer_has_closed &&
-           dispute->theirs->offset == dispute->theirs->start + 1;
+           dispute->theirs->offset == fuzz_skip(dispute, dispute->previous_end, "\r\n") + 1;
+}
+
+static bool has_unknown_method(const fuzz_dispute *dispute) {
+#define WITH_SPACE(number, name, text) #text " ",
+    static const char *const known[] = {HTTP_METHOD_MAP(WITH_SPACE)};
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+        if (fuzz_request_starts(dispute, known[index])) {
+            return false;
+        }
+    }
+    const uint64_t end = fuzz_method_end(dispute);
+    return (error_mentions(dispute, "method") || error_mentions(dispute, "Preface")) &&
+           end > dispute->ours->start &&
+           (end == dispute->input->length || fuzz_byte_at(dispute, end) == ' ');
+}
+
+static bool has_non_letter_in_scheme(const fuzz_dispute *dispute) {
+    return error_mentions(dispute, "url schema") && dispute->ours->head_accepted &&
+           dispute->theirs->offset < fuzz_authority_start(dispute) &&
+           fuzz_byte_among(dispute, dispute->theirs->offset, FUZZ_DIGITS "+-.");
+}
+
+static bool target_awaits_blank_line(const fuzz_dispute *dispute) {
+    const uint64_t end = fuzz_target_end(dispute);
+    return error_mentions(dispute, " url") && dispute->theirs->offset <= end &&
+           end > fuzz_method_end(dispute) + 1 &&
+           (end == dispute->input->length || fuzz_byte_at(dispute, end) == ' ') &&
+           dispute->ours->verdict == SPEC_INCOMPLETE &&
+           fuzz_section_end(dispute, end) > dispute->input->length;
 }
 
 // ---- Both accept. ----
@@ -113,10 +143,12 @@ static bool unknown_interim_announces_body(const fuzz_dispute *dispute) {
            fuzz_we_end_at_blank_line(dispute) && !ours->keep_alive;
 }
 
+static bool announces_forbidden_body(const spec_message *message) {
+    return (message->status / 100 == 1 || message->status == 204) && fuzz_announces_body(message);
+}
+
 static bool bodyless_announces_body(const fuzz_dispute *dispute) {
-    const spec_message *const theirs = dispute->theirs;
-    return theirs->keep_alive && (theirs->status < 200 || theirs->status == 204) &&
-           fuzz_announces_body(theirs);
+    return dispute->theirs->keep_alive && announces_forbidden_body(dispute->theirs);
 }
 
 static bool follows_closing_interim(const fuzz_dispute *dispute) {
@@ -168,7 +200,7 @@ static bool we_obey_connection(const fuzz_dispute *dispute) {
     const bool forbidden =
         dispute->interim_forbids_reuse || dispute->ours->framing == SPEC_FRAMING_CLOSE ||
         dispute->ours->framing == SPEC_FRAMING_SWITCHED ||
-        ((theirs->status < 200 || theirs->status == 204) && fuzz_announces_body(theirs)) ||
+        theirs->asked.method == SPEC_METHOD_CONNECT || announces_forbidden_body(theirs) ||
         fuzz_any_member(dispute, fields, "connection", is_close) ||
         fuzz_any_member(dispute, fields, "connection", is_not_token) ||
         (theirs->minor_version == 0 &&
@@ -188,8 +220,26 @@ static bool obeys_trailer(const fuzz_dispute *dispute) {
             fuzz_any_member(dispute, trailers, "proxy-connection", explains_their_reuse));
 }
 
+static bool is_upgrade(const fuzz_dispute *dispute, const spec_bytes *member) {
+    (void)dispute;
+    return fuzz_bytes_are(member, "upgrade");
+}
+
+static bool asks_upgrade_in_1_0(const fuzz_dispute *dispute) {
+    return dispute->theirs->asked.upgrade && dispute->theirs->minor_version == 0;
+}
+
+static bool asks_upgrade_by_proxy_connection(const fuzz_dispute *dispute) {
+    const spec_fields *const fields = &dispute->theirs->fields;
+    return dispute->theirs->asked.upgrade &&
+           fuzz_any_member(dispute, fields, "proxy-connection", is_upgrade) &&
+           !fuzz_any_member(dispute, fields, "connection", is_upgrade);
+}
+
 #define OK "HTTP/1.1 200 OK\r\n"
 #define CHUNKED OK "Transfer-Encoding: chunked\r\n\r\n"
+#define GET "GET / HTTP/1.1\r\n"
+#define HOST "Host: a\r\n"
 #define EMPTY "Content-Length: 0\r\n\r\n"
 
 static const fuzz_entry entries[] = {
@@ -224,6 +274,7 @@ static const fuzz_entry entries[] = {
         .reason = "Another recipient may read a member that is not a token as `close`, so we "
                   "close. llhttp skips it.",
         .witness = {.wire = OK "Connection: close;\r\n" EMPTY},
+        .both_directions = true,
     },
     {
         .name = "close-with-keep-alive",
@@ -232,6 +283,7 @@ static const fuzz_entry entries[] = {
         .reason = "`close` wins in any version (RFC 9112 section 9.3). In HTTP/1.0 llhttp looks "
                   "only for `keep-alive`.",
         .witness = {.wire = "HTTP/1.0 200 OK\r\nConnection: keep-alive, close\r\n" EMPTY},
+        .both_directions = true,
     },
     {
         .name = "proxy-connection",
@@ -239,6 +291,7 @@ static const fuzz_entry entries[] = {
         .applies = obeys_proxy_connection,
         .reason = "llhttp takes Proxy-Connection for Connection. To us it is an ordinary field.",
         .witness = {.wire = OK "Proxy-Connection: close\r\n" EMPTY},
+        .both_directions = true,
     },
     {
         .name = "connection-trailer",
@@ -247,6 +300,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp obeys connection options in trailers. To us trailers never affect the "
                   "connection.",
         .witness = {.wire = CHUNKED "0\r\nConnection: close\r\n\r\n"},
+        .both_directions = true,
     },
 
     {
@@ -254,8 +308,8 @@ static const fuzz_entry entries[] = {
         .kind = FUZZ_PEER_REFUSES,
         .applies = follows_close,
         .reason = "llhttp refuses all that follows a response that forbids reuse, even an interim "
-                  "one. We read on, and leave it to the caller to stop.",
-        .witness = {.wire = OK "Connection: close\r\n" EMPTY OK EMPTY},
+                  "one, whose final response we still read.",
+        .witness = {.wire = "HTTP/1.1 100 Continue\r\nConnection: close\r\n\r\n" OK EMPTY},
     },
     {
         .name = "length-repeated",
@@ -279,6 +333,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp judges a framing field on sight. We wait for the blank line, which this "
                   "input never reaches.",
         .witness = {.wire = OK "Content-Length: x"},
+        .both_directions = true,
     },
     {
         .name = "chunk-size-padding",
@@ -286,6 +341,7 @@ static const fuzz_entry entries[] = {
         .applies = pads_chunk_size,
         .reason = "Real servers pad the size with blanks, which cannot change its value.",
         .witness = {.wire = CHUNKED "1 \r\nx\r\n0\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "chunk-extension-padding",
@@ -294,6 +350,7 @@ static const fuzz_entry entries[] = {
         .reason = "RFC 9112 section 7.1.1 allows blanks around `;` and `=`. We allow them before "
                   "the CRLF too.",
         .witness = {.wire = CHUNKED "0; a = b\r\n\r\n"},
+        .both_directions = true,
     },
 
     {
@@ -346,6 +403,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp counts to 2^64-1. A recipient with signed lengths reads the upper half "
                   "as negative.",
         .witness = {.wire = "HTTP/1.1 304 X\r\nContent-Length: 9223372036854775808\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "transfer-encoding-http-1-0",
@@ -355,6 +413,7 @@ static const fuzz_entry entries[] = {
         .reason =
             "llhttp de-chunks HTTP/1.0, which a recipient of that version would read until close.",
         .witness = {.wire = "HTTP/1.0 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "transfer-encoding-repeated",
@@ -373,6 +432,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp de-chunks a list that ends in `chunked`, and reads any other until "
                   "close. Recipients that match the whole value frame a list otherwise.",
         .witness = {.wire = OK "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "transfer-encoding-tab",
@@ -389,6 +449,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_connection_names_length,
         .reason = "llhttp ignores the option. A proxy that obeys it strips the length.",
         .witness = {.wire = OK "Connection: Content-Length\r\n" EMPTY},
+        .both_directions = true,
     },
     {
         .name = "upgrade-not-requested",
@@ -421,6 +482,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_has_chunk_over_31_bits,
         .reason = "llhttp counts to 2^64-1. A recipient with 32-bit sizes wraps round.",
         .witness = {.wire = CHUNKED "80000000\r\n"},
+        .both_directions = true,
     },
     {
         .name = "chunk-extension-empty",
@@ -429,6 +491,7 @@ static const fuzz_entry entries[] = {
         .applies = has_empty_extension_part,
         .reason = "llhttp accepts an empty name or value, which the grammar does not.",
         .witness = {.wire = CHUNKED "0;a=\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "chunk-extension-late-quote",
@@ -438,6 +501,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp lets a quoted string start in the middle of a value, which the grammar "
                   "does not.",
         .witness = {.wire = CHUNKED "0;a=b\"c\"\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "trailer-framing-field",
@@ -447,6 +511,7 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp accepts Transfer-Encoding as a trailer. A recipient that merges trailers "
                   "into the head would pass it on.",
         .witness = {.wire = CHUNKED "0\r\nTransfer-Encoding: chunked\r\n\r\n"},
+        .both_directions = true,
     },
     {
         .name = "head-too-large",
@@ -455,6 +520,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_passes_head_limit,
         .reason = "llhttp leaves limits to its caller.",
         .witness = {.wire = OK EMPTY, .limits = {.head_bytes = 20}},
+        .both_directions = true,
     },
     {
         .name = "too-many-fields",
@@ -463,6 +529,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_passes_field_limit,
         .reason = "llhttp leaves limits to its caller.",
         .witness = {.wire = OK "A: b\r\n" EMPTY, .limits = {.fields = 1}},
+        .both_directions = true,
     },
     {
         .name = "too-many-interim",
@@ -480,6 +547,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_passes_chunk_line_limit,
         .reason = "llhttp leaves limits to its caller.",
         .witness = {.wire = CHUNKED "0;name\r\n\r\n", .limits = {.chunk_line_bytes = 4}},
+        .both_directions = true,
     },
     {
         .name = "chunk-overhead-too-large",
@@ -488,6 +556,7 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_could_pass_overhead_limit,
         .reason = "llhttp leaves limits to its caller.",
         .witness = {.wire = CHUNKED "0;name\r\n\r\n", .limits = {.chunk_overhead_bytes = 4}},
+        .both_directions = true,
     },
     {
         .name = "trailers-too-large",
@@ -496,6 +565,196 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_passes_trailer_limit,
         .reason = "llhttp leaves limits to its caller.",
         .witness = {.wire = CHUNKED "0\r\nA: b\r\n\r\n", .limits = {.trailer_bytes = 4}},
+        .both_directions = true,
+    },
+
+    // Requests alone.
+    {
+        .name = "upgrade-in-1-0",
+        .kind = FUZZ_UPGRADE_DIFFERS,
+        .applies = asks_upgrade_in_1_0,
+        .reason = "A server must ignore Upgrade in HTTP/1.0 (RFC 9110 section 7.8).",
+        .witness = {.wire = "GET / HTTP/1.0\r\nConnection: upgrade\r\nUpgrade: a\r\n\r\n",
+                    .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "upgrade-by-proxy-connection",
+        .kind = FUZZ_UPGRADE_DIFFERS,
+        .applies = asks_upgrade_by_proxy_connection,
+        .reason = "llhttp takes Proxy-Connection for Connection here too.",
+        .witness = {.wire = GET HOST "Proxy-Connection: upgrade\r\nUpgrade: a\r\n\r\n",
+                    .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "request-after-their-close",
+        .kind = FUZZ_PEER_REFUSES,
+        .applies = follows_close,
+        .reason =
+            "llhttp refuses what follows a `close` that is not in the head's Connection field.",
+        .witness = {.wire = GET HOST "Proxy-Connection: close\r\n\r\n" GET,
+                    .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "unknown-method",
+        .kind = FUZZ_PEER_REFUSES,
+        .applies = has_unknown_method,
+        .reason = "Any token is a method (RFC 9110 section 9.1). llhttp has a list.",
+        .witness = {.wire = "BREW / HTTP/1.1\r\n" HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "scheme-with-non-letter",
+        .kind = FUZZ_PEER_REFUSES,
+        .applies = has_non_letter_in_scheme,
+        .reason = "llhttp allows only letters in a scheme.",
+        .witness = {.wire = "GET s3://a/ HTTP/1.1\r\n" HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "target-judged-at-blank-line",
+        .kind = FUZZ_PEER_REFUSES,
+        .applies = target_awaits_blank_line,
+        .reason = "llhttp judges a target's form on sight. We wait for the blank line, which this "
+                  "input never reaches.",
+        .witness = {.wire = "GET ?", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "line-breaks-before-request",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "request-method",
+        .applies = fuzz_has_extra_line_break_in_front,
+        .reason = "llhttp skips any run of CR and LF before a request. We allow one CRLF.",
+        .witness = {.wire = "\r\n\r\n" GET, .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "cr-before-request",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "bare-cr",
+        .applies = fuzz_has_lone_cr_in_front,
+        .reason = "llhttp skips any run of CR and LF before a request.",
+        .witness = {.wire = "\r" GET, .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "lf-in-request-line",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "bare-lf",
+        .applies = fuzz_has_lone_lf_in_request_line,
+        .reason =
+            "llhttp skips an LF before a request, and takes one after the target for HTTP/0.9.",
+        .witness = {.wire = "GET /\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "target-byte",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "target-byte",
+        .applies = fuzz_has_wrong_target_byte,
+        .reason = "llhttp accepts a fragment, and more spaces before the target.",
+        .witness = {.wire = "GET /#a", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "request-version",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "request-version",
+        .applies = fuzz_has_malformed_version,
+        .reason = "llhttp accepts no version, more spaces before it, RTSP and ICE.",
+        .witness = {.wire = "GET /\r\n\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "version-unsupported",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "version-unsupported",
+        .applies = fuzz_has_other_version,
+        .reason =
+            "llhttp accepts HTTP/0.9 and HTTP/2.0, and judges no version before its last digit.",
+        .witness = {.wire = "GET / HTTP/2.0\r\n\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "http-2-preface",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "http-2-preface",
+        .applies = fuzz_starts_like_http_2,
+        .reason = "llhttp reads the whole preface before it stops.",
+        .witness = {.wire = "PRI * HTTP/2.0\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "request-line-too-long",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "request-line-too-long",
+        .applies = fuzz_passes_limit_in_request_line,
+        .reason = "llhttp leaves limits to its caller.",
+        .witness = {.wire = GET, .direction = SPEC_REQUESTS, .limits = {.head_bytes = 14}},
+    },
+    {
+        .name = "target-form",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "target-form",
+        .applies = fuzz_has_no_allowed_form,
+        .reason = "llhttp allows `*` with any method, and checks little of a target for CONNECT.",
+        .witness = {.wire = "GET * HTTP/1.1\r\n" HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "target-authority",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "target-authority",
+        .applies = fuzz_has_malformed_authority,
+        .reason = "llhttp checks only which bytes an authority holds, and allows a user.",
+        .witness = {.wire = "GET http://b@a/ HTTP/1.1\r\n" HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "host-missing",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "host-missing",
+        .applies = fuzz_lacks_host,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = GET "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "host-repeated",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "host-repeated",
+        .applies = fuzz_has_two_hosts,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = GET HOST HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "host-syntax",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "host-syntax",
+        .applies = fuzz_has_malformed_host,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = GET "Host: a/\r\n\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "host-mismatch",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "host-mismatch",
+        .applies = fuzz_names_two_hosts,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = "GET http://b/ HTTP/1.1\r\n" HOST "\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "connection-names-host",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "connection-names-host",
+        .applies = fuzz_connection_names_host,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = GET HOST "Connection: host\r\n\r\n", .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "trailer-host",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "trailer-host",
+        .applies = fuzz_has_host_trailer,
+        .reason = "llhttp leaves Host to its caller.",
+        .witness = {.wire = GET HOST "Transfer-Encoding: chunked\r\n\r\n0\r\n" HOST "\r\n",
+                    .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "connect-with-body",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "connect-with-body",
+        .applies = fuzz_connects_with_body,
+        .reason = "llhttp ignores the framing fields of CONNECT, where others read a body.",
+        .witness = {.wire = "CONNECT a:1 HTTP/1.1\r\n" HOST "Content-Length: 1\r\n\r\nx",
+                    .direction = SPEC_REQUESTS},
     },
 };
 

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     const fuzz_adapter *parsers[MAX_PARSERS];
     size_t parser_count;
+    spec_direction direction;
     row *rows;
     size_t row_count;
     size_t row_capacity;
@@ -110,7 +111,8 @@ static part part_of_rule(const char *name) {
             return PART_LIMITS;
         }
     }
-    return PART_RULES;
+    return strcmp(name, hf_rule_name(HF_RULE_REQUEST_LINE_TOO_LONG)) == 0 ? PART_LIMITS
+                                                                          : PART_RULES;
 }
 
 static row *row_of_case(board *scores, const spec_case *test_case) {
@@ -135,15 +137,21 @@ static void score_case(board *scores, const spec_case *test_case) {
     }
 }
 
-static void score(board *scores, const spec_cases *cases) {
-    // The rules keep the order of rules.md, and not that of their first cases.
+// False if no case is in the board's direction.
+static bool score(board *scores, const spec_cases *cases) {
+    // The rules keep the order of hf_rule, and not that of their first cases.
     for (unsigned rule = HF_RULE_STATUS_PREFIX; rule < HF_RULE_COUNT; rule++) {
         const char *const name = hf_rule_name((hf_rule)rule);
         find_row(scores, part_of_rule(name), name);
     }
+    bool scored = false;
     for (size_t index = 0; index < cases->count; index++) {
-        score_case(scores, &cases->items[index]);
+        if (cases->items[index].direction == scores->direction) {
+            score_case(scores, &cases->items[index]);
+            scored = true;
+        }
     }
+    return scored;
 }
 
 // ---- Printing ----
@@ -188,11 +196,15 @@ static void print_board(const board *scores) {
         const fuzz_adapter *const parser = scores->parsers[index];
         printf("%s%s %s", index == 0 ? "Parsers: " : ", ", parser->name, parser->version);
     }
-    putchar('\n');
+    puts(scores->direction == SPEC_REQUESTS ? "\nRequests" : "\nResponses");
     for (unsigned shown = 0; shown < PART_COUNT; shown++) {
         print_part(scores, (part)shown);
     }
-    puts("\nEach number counts the cases that a parser reads as we expect. Any error counts as a\n"
+    putchar('\n');
+}
+
+static void print_legend(void) {
+    puts("Each number counts the cases that a parser reads as we expect. Any error counts as a\n"
          "refusal. After a + come the cases where it was still waiting when the input ended.\n"
          "\n"
          "This measures agreement with hardframe, and not conformance or safety. The cases encode\n"
@@ -201,33 +213,39 @@ static void print_board(const board *scores) {
          "set none, and a parser may leave them to its caller.");
 }
 
-int main(int argument_count, char **arguments) {
-    static const fuzz_adapter hardframe = {"hardframe", HF_VERSION, SPEC_SAME, run_hardframe};
+// Prints nothing for a direction with no case, or that only our parser reads.
+static void run_board(const spec_cases *cases, spec_direction direction, bool list) {
+    static const fuzz_adapter hardframe = {
+        .name = "hardframe", .version = HF_VERSION, .run = run_hardframe, .reads_requests = true};
     board scores = {
-        .parsers = {&hardframe},
-        .parser_count = 1,
-        .list = argument_count == 3 && strcmp(arguments[2], "--list") == 0,
-    };
-    if (argument_count != 2 && !scores.list) {
+        .parsers = {&hardframe}, .parser_count = 1, .direction = direction, .list = list};
+    for (const fuzz_adapter *const *peer = fuzz_lineup; *peer != NULL; peer++) {
+        fuzz_require(scores.parser_count < MAX_PARSERS, "lineup: more parsers than MAX_PARSERS");
+        if (fuzz_adapter_reads(*peer, direction)) {
+            scores.parsers[scores.parser_count++] = *peer;
+        }
+    }
+    if (scores.parser_count > 1 && score(&scores, cases)) {
+        print_board(&scores);
+    }
+    free(scores.rows);
+}
+
+int main(int argument_count, char **arguments) {
+    const bool list = argument_count == 3 && strcmp(arguments[2], "--list") == 0;
+    if (argument_count != 2 && !list) {
         fputs("Usage: scoreboard CASES_FOLDER [--list]\n", stderr);
         return EXIT_FAILURE;
-    }
-    for (const fuzz_adapter *const *peer = fuzz_lineup; *peer != NULL; peer++) {
-        if (scores.parser_count == MAX_PARSERS) {
-            fputs("The lineup has more parsers than MAX_PARSERS.\n", stderr);
-            return EXIT_FAILURE;
-        }
-        scores.parsers[scores.parser_count++] = *peer;
     }
     spec_cases cases = {0};
     const bool loaded = spec_cases_load(&cases, arguments[1]);
     if (loaded) {
-        score(&scores, &cases);
-        print_board(&scores);
+        run_board(&cases, SPEC_RESPONSES, list);
+        run_board(&cases, SPEC_REQUESTS, list);
+        print_legend();
     } else {
         fprintf(stderr, "%s\n", cases.error);
     }
-    free(scores.rows);
     spec_cases_free(&cases);
     return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -38,6 +38,7 @@ differs() {
 build scoreboard LIST=1
 logged '^Parsers: hardframe .*, toy 1$'
 logged '^toy: content-length.txt:.*: ok, not refused$'
+if grep -q '^Requests' "$work/log"; then fail "the toy is given requests"; fi
 
 build "$target"
 passes plain

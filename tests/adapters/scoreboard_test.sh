@@ -29,6 +29,18 @@ case not-modified
 case short
   wire "HTTP/1.1 200 X\r\nContent-Length: 4\r\n\r\nab"
   expect incomplete
+case no-host
+  request-wire "GET / HTTP/1.1\r\n" ^ "\r\n"
+  expect refused  rule host-missing
+case long-target
+  limit head-bytes 8
+  request-wire "GET /abc" ^ "d HTTP/1.0\r\n\r\n"
+  expect refused  rule request-line-too-long
+case after-declined-upgrade
+  request-wire "GET / HTTP/1.1\r\nHost: a\r\nConnection: upgrade\r\nUpgrade: b\r\n\r\n"
+               "\r\nHEAD /c HTTP/1.0\r\n\r\n" ^
+  after 1
+  expect ok  method "HEAD"  target "/c"  asked HEAD
 END
 
 "$BUILD/fuzz/scoreboard" "$work" --list >"$work/board"
@@ -46,5 +58,13 @@ http-parser: topic.txt:19 not-modified: incomplete, not ok
  all 3 3 3 2
  topic 1 1 1 1
  all 1 1 1 1
+http-parser: topic.txt:25 no-host: ok, not refused
+ host-missing 1 1 0 0
+ all 1 1 0 0
+ request-line-too-long 1 1 0 1
+ all 1 1 0 1
+ topic 1 1 1 1
+ all 1 1 1 1
+ all 0 0 0 0
 END
 echo "adapters/scoreboard: the counts are right"

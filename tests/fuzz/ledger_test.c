@@ -30,6 +30,7 @@ static spec_input witness_input(const fuzz_witness *witness) {
         .limits = fuzz_limits_or_defaults(witness->limits),
         .requests = &witness->request,
         .request_count = 1,
+        .direction = witness->direction,
     };
 }
 
@@ -42,20 +43,45 @@ static const fuzz_ledger *ledger_of_entry(size_t *index) {
     return ledgers[owner];
 }
 
-START_TEST(witness_differs_as_its_entry_says) {
-    size_t place = (size_t)_i;
-    const fuzz_ledger *const ledger = ledger_of_entry(&place);
-    const fuzz_entry *const entry = &ledger->entries[place];
-    const spec_input stream = witness_input(&entry->witness);
+// The witness with a request line and Host in place of its status line. It lasts until the next
+// call.
+static spec_input as_request(const fuzz_witness *witness) {
+    static char wire[256];
+    snprintf(wire, sizeof wire, "PUT / %.8s\r\nHost: a%s", witness->wire,
+             strchr(witness->wire, '\r'));
+    spec_input stream = witness_input(witness);
+    stream.bytes = (const uint8_t *)wire;
+    stream.length = strlen(wire);
+    stream.direction = SPEC_REQUESTS;
+    return stream;
+}
+
+// Two witnesses reach their difference only after a message whose reuse llhttp judges otherwise.
+static const fuzz_entry *entry_for_first_message(const fuzz_ledger *ledger,
+                                                 const fuzz_entry *entry) {
+    static const char *const needs[][2] = {
+        {"interim-forbids-reuse", "malformed-connection-option"},
+        {"request-after-their-close", "proxy-connection"},
+    };
+    for (size_t need = 0; need < sizeof needs / sizeof *needs; need++) {
+        for (size_t index = 0; index < ledger->entry_count; index++) {
+            if (strcmp(entry->name, needs[need][0]) == 0 &&
+                strcmp(ledger->entries[index].name, needs[need][1]) == 0) {
+                return &ledger->entries[index];
+            }
+        }
+    }
+    return entry;
+}
+
+static void check_witness(const fuzz_ledger *ledger, const fuzz_entry *entry, spec_input stream) {
     fuzz_ledger part = *ledger;
 
     part.entry_count = 0;
     ck_assert_msg(unlisted(&part, &stream) != SPEC_SAME, "%s: the witness no longer differs",
                   entry->name);
 
-    // llhttp reads on only after an interim response that it judges otherwise, by the next entry.
-    const bool second = strcmp(entry->name, "interim-forbids-reuse") == 0;
-    const fuzz_entry pair[] = {*entry, second ? entry[1] : *entry};
+    const fuzz_entry pair[] = {*entry, *entry_for_first_message(ledger, entry)};
     part.entries = pair;
     part.entry_count = 2;
     const spec_aspect left = unlisted(&part, &stream);
@@ -67,20 +93,22 @@ START_TEST(witness_differs_as_its_entry_says) {
                       "%s: one side does not accept the witness", entry->name);
         ck_assert_uint_ne(ours.messages[0].end, theirs.messages[0].end);
     }
-}
-END_TEST
-
-START_TEST(no_other_entry_excuses_a_witness) {
-    size_t place = (size_t)_i;
-    const fuzz_ledger *const ledger = ledger_of_entry(&place);
-    const fuzz_entry *const entry = &ledger->entries[place];
-    const spec_input stream = witness_input(&entry->witness);
     for (size_t index = 0; index < ledger->entry_count; index++) {
         fuzz_ledger other = *ledger;
         other.entries += index;
         other.entry_count = 1;
         ck_assert_msg(other.entries == entry || unlisted(&other, &stream) != SPEC_SAME,
                       "%s also excuses the witness of %s", other.entries->name, entry->name);
+    }
+}
+
+START_TEST(a_witness_differs_as_its_entry_says_and_no_other) {
+    size_t place = (size_t)_i;
+    const fuzz_ledger *const ledger = ledger_of_entry(&place);
+    const fuzz_entry *const entry = &ledger->entries[place];
+    check_witness(ledger, entry, witness_input(&entry->witness));
+    if (entry->both_directions) {
+        check_witness(ledger, entry, as_request(&entry->witness));
     }
 }
 END_TEST
@@ -100,6 +128,8 @@ END_TEST
 
 #define OK "HTTP/1.1 200 OK\r\n"
 #define CHUNKED OK "Transfer-Encoding: chunked\r\n\r\n"
+#define GET_1_0 "GET / HTTP/1.0\r\n"
+#define REQUEST(text) {.wire = (text), .direction = SPEC_REQUESTS}
 #define AFTER(text) (sizeof(text) - 1)
 
 // Mistakes that our parser might make, each close to a listed difference.
@@ -143,6 +173,35 @@ static const struct {
     {{.wire = CHUNKED "2\r\n;;"}, "chunk-extension-syntax", AFTER(CHUNKED "2\r\n;")},
     {{.wire = CHUNKED "0;a=\";;\"\r\n"}, "chunk-extension-syntax", AFTER(CHUNKED "0;a=\";")},
     {{.wire = OK "\r\n\v"}, "reason-control", AFTER(OK "\r\n")},
+    {.input = REQUEST("BR@W / HTTP/1.1\r\n")},
+    {.input = REQUEST(" GET / HTTP/1.1\r\n")},
+    {.input = REQUEST("GET /\x7f")},
+    {.input = REQUEST("GET ?\x7f")},
+    {.input = REQUEST("GET ? HTTP/1.0\r\n\r\n")},
+    {.input = REQUEST(GET_1_0 "Content-Length: 1\r\nContent-Length: 1\r\n\r\n")},
+    {REQUEST("GET /~ HTTP/1.0\r\n\r\n"), "target-byte", AFTER("GET /")},
+    {REQUEST(GET_1_0), "target-byte", AFTER("GET /")},
+    {REQUEST(GET_1_0), "bare-lf", AFTER("GET / HTTP/1.0\r")},
+    {REQUEST(GET_1_0), "request-version", AFTER("GET / HTTP/1.0")},
+    {REQUEST(GET_1_0), "version-unsupported", AFTER("GET / HTTP/1.")},
+    {REQUEST("\r"), "request-method", 0},
+    {REQUEST("\r"), "bare-cr", 1},
+    {{GET_1_0, .limits = {.head_bytes = 15}, .direction = SPEC_REQUESTS},
+     "request-line-too-long",
+     15},
+    {REQUEST("OPTIONS * HTTP/1.0\r\n\r\n"), "target-form", AFTER("OPTIONS ")},
+    {REQUEST("CONNECT [::1]:65535 HTTP/1.0\r\n\r\n"), "target-form", AFTER("CONNECT ")},
+    {REQUEST("GET http://a:1?@ HTTP/1.0\r\n\r\n"), "target-authority", AFTER("GET ")},
+    {REQUEST(GET_1_0 "\r\n"), "host-missing", AFTER(GET_1_0)},
+    {REQUEST(GET_1_0 "Host: a\r\nHosts: a\r\n\r\n"), "host-repeated", AFTER(GET_1_0)},
+    {REQUEST(GET_1_0 "Host: a_~:00001 \r\n\r\n"), "host-syntax", AFTER(GET_1_0)},
+    {REQUEST(GET_1_0 "Host: a\r\n\r\n"), "host-mismatch", AFTER(GET_1_0)},
+    {REQUEST("GET http://A HTTP/1.0\r\nHost: a:080\r\n\r\n"), "host-mismatch",
+     AFTER("GET http://A HTTP/1.0\r\n")},
+    {REQUEST(GET_1_0 "Connection: hosts\r\n\r\n"), "connection-names-host", AFTER(GET_1_0)},
+    {REQUEST(GET_1_0 "Host: a\r\n\r\n"), "trailer-host", AFTER(GET_1_0)},
+    {REQUEST("CONNECT a:1 HTTP/1.0\r\nContent-Length: 0\r\n\r\n"), "connect-with-body", 0},
+    {REQUEST(GET_1_0), "message-after-close", 0},
 };
 
 static spec_aspect unlisted_after_mistake(const fuzz_ledger *ledger, const spec_input *stream) {
@@ -169,6 +228,29 @@ START_TEST(a_missed_close_is_not_excused_by_another_field) {
     ck_assert_uint_eq(unlisted(&fuzz_llhttp_ledger, &stream), SPEC_SAME);
     ours.messages[0].keep_alive = true;
     ck_assert_uint_eq(unlisted_after_mistake(&fuzz_llhttp_ledger, &stream), SPEC_ASPECT_KEEP_ALIVE);
+}
+END_TEST
+
+START_TEST(a_missed_upgrade_is_not_excused_by_another_field) {
+    static const fuzz_witness input =
+        REQUEST("GET / HTTP/1.1\r\nHost: a\r\nUpgrade: b\r\n"
+                "Connection: upgrade\r\nProxy-Connection: upgrade\r\n\r\n");
+    const spec_input stream = witness_input(&input);
+    ck_assert_uint_eq(unlisted(&fuzz_llhttp_ledger, &stream), SPEC_SAME);
+    ours.messages[0].asked.upgrade = false;
+    ck_assert_uint_eq(unlisted_after_mistake(&fuzz_llhttp_ledger, &stream), SPEC_ASPECT_ASKED);
+}
+END_TEST
+
+START_TEST(an_adapter_gets_requests_only_if_it_reads_them) {
+    static const fuzz_witness input = REQUEST("GET / HTTP/1.1\r\n\r\n");
+    const spec_input stream = witness_input(&input);
+    fuzz_adapter peer = fuzz_llhttp_adapter;
+    const fuzz_ledger empty = {.peer = &peer};
+    ck_assert_uint_eq(unlisted(&empty, &stream), SPEC_ASPECT_VERDICT);
+    peer.reads_requests = false;
+    ck_assert_uint_eq(unlisted(&empty, &stream), SPEC_SAME);
+    ck_assert_uint_eq(theirs.count, 0);
 }
 END_TEST
 
@@ -314,8 +396,7 @@ Suite *test_suite(void) {
         entry_count += (int)ledgers[index]->entry_count;
     }
     TCase *const group = tcase_create("ledgers");
-    tcase_add_loop_test(group, witness_differs_as_its_entry_says, 0, entry_count);
-    tcase_add_loop_test(group, no_other_entry_excuses_a_witness, 0, entry_count);
+    tcase_add_loop_test(group, a_witness_differs_as_its_entry_says_and_no_other, 0, entry_count);
     tcase_add_loop_test(group, every_difference_on_the_cases_is_listed, 0, LEDGER_COUNT);
     tcase_add_loop_test(group, the_docs_show_each_framing_difference_and_no_other, 0, LEDGER_COUNT);
     tcase_add_loop_test(group, a_near_miss_is_not_excused, 0,
@@ -323,6 +404,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(group, a_missed_close_is_not_excused_by_another_field, 0, 2);
     tcase_add_loop_test(group, misread_chunks_are_not_excused_by_a_longer_name, 0, 2);
     tcase_add_test(group, an_unlisted_difference_is_found_within_its_scope);
+    tcase_add_test(group, a_missed_upgrade_is_not_excused_by_another_field);
+    tcase_add_test(group, an_adapter_gets_requests_only_if_it_reads_them);
     tcase_add_test(group, another_version_is_pointed_out);
     Suite *const suite = suite_create("fuzz/ledger");
     suite_add_tcase(suite, group);
