@@ -1,15 +1,20 @@
 // A proxy passes on all that the parser accepts: with fields dropped and added, fresh framing,
-// chunks cut anew, and trailers. No difference is excused.
+// chunks cut anew, trailers, and targets put into origin form. No other reading is excused.
 //
 //   rewritable  the writer refuses none of it
 //   reread      hardframe, llhttp and http-parser each read the output as it was meant, and none
-//               takes a response that failed after its head for a whole one
+//               takes a message that failed after its head for a whole one. A peer may refuse a
+//               request with a method or a scheme that it does not know
 #include "fuzz/peers.h"
 #include "fuzz/proxy/canonical.h"
 #include "fuzz/proxy/receiver.h"
 #include "fuzz/proxy/sender.h"
 #include "fuzz/report.h"
 #include "fuzz/target.h"
+
+#include <ctype.h>
+#include <http_parser.h>
+#include <string.h>
 
 enum {
     MOST_ADDED = 4,
@@ -24,6 +29,10 @@ typedef struct {
     hf_field_mark marks[FUZZ_ARRAY_BOUND];
     hf_new_field added[MOST_ADDED];
 } edits;
+
+static bool passes_requests(void) {
+    return receiver.stream->direction == SPEC_REQUESTS;
+}
 
 static hf_new_field new_field(const char *name, const char *value) {
     return (hf_new_field){fuzz_span_of_text(name), fuzz_span_of_text(value)};
@@ -44,13 +53,14 @@ static hf_lines edit(fuzz_trial *trial, const hf_section *section, edits *made) 
         const hf_field field = head->fields[fuzz_choose(trial, head->field_count)];
         const hf_span name = fuzz_span_of(head, field.name);
         made->added[lines.added_count++] =
-            fuzz_is_framing_name(name) ? new_field("Via", " 1.1 proxy ")
-                                       : (hf_new_field){name, fuzz_span_of(head, field.value)};
+            fuzz_is_writers_name(name, passes_requests())
+                ? new_field("Via", " 1.1 proxy ")
+                : (hf_new_field){name, fuzz_span_of(head, field.value)};
     }
     return lines;
 }
 
-// Only chunks, or a count that is not reached, can show that a response failed.
+// Only chunks, or a count that is not reached, can show that a message failed.
 static hf_framing choose_framing(fuzz_trial *trial) {
     static const hf_framing framings[] = {HF_FRAMING_LENGTH, HF_FRAMING_CHUNKED, HF_FRAMING_CLOSE};
     const hf_framing given = receiver.response.framing;
@@ -60,20 +70,60 @@ static hf_framing choose_framing(fuzz_trial *trial) {
     if (!receiver.complete) {
         return given == HF_FRAMING_LENGTH && fuzz_one_in(trial, 2) ? given : HF_FRAMING_CHUNKED;
     }
-    return fuzz_one_in(trial, 2) ? given : FUZZ_CHOOSE_FROM(trial, framings);
+    const hf_framing chosen = fuzz_one_in(trial, 2) ? given : FUZZ_CHOOSE_FROM(trial, framings);
+    return chosen == HF_FRAMING_CLOSE && passes_requests() ? given : chosen;
 }
 
-static bool pass_on_head(fuzz_trial *trial, hf_framing framing) {
+static uint64_t length_to_declare(hf_framing framing) {
+    return framing == HF_FRAMING_LENGTH && receiver.complete ? receiver.body.length
+                                                             : receiver.response.content_length;
+}
+
+static void mean_part(spec_bytes *part, hf_span text) {
+    spec_bytes_append(part, text.bytes, text.size);
+}
+
+static bool pass_on_request(fuzz_trial *trial, hf_framing framing) {
+    const hf_request_head *const given = &receiver.request;
+    const hf_section *const head = &receiver.head;
+    static edits made;
+    hf_new_request request = {
+        .minor_version = framing == HF_FRAMING_CHUNKED || !fuzz_one_in(trial, 4),
+        .method = fuzz_span_of(head, given->method),
+        .target = fuzz_span_of(head, given->target),
+        .authority = fuzz_span_of(head, given->authority),
+        .framing = framing,
+        .content_length = length_to_declare(framing),
+    };
+    request.to_origin_form = fuzz_one_in(trial, 2);
+    request.lines = edit(trial, head, &made);
+    hf_span host = fuzz_span_of(head, given->host);
+    if (host.size == 0 && request.minor_version == 1) {
+        host = request.authority = fuzz_span_of_text("default.example");
+    } else if (given->form != HF_TARGET_ORIGIN && given->form != HF_TARGET_ASTERISK &&
+               fuzz_one_in(trial, 2)) {
+        request.authority.size = 0; // The writer finds it in the target.
+    }
+    if (!fuzz_send_request(&sender, &request)) {
+        return false;
+    }
+    // In whatever form, it is still for the same host.
+    spec_message *const meant = &sender.meant.messages[sender.meant.count - 1];
+    mean_part(&meant->host, host);
+    mean_part(&meant->port, fuzz_span_of(head, given->port));
+    return true;
+}
+
+static bool pass_on_response(fuzz_trial *trial, hf_framing framing) {
     const hf_response *const response = &receiver.response;
     const bool needs_1_1 = framing == HF_FRAMING_CHUNKED || response->status == 101;
-    const bool counted_here = framing == HF_FRAMING_LENGTH && receiver.complete;
     static edits made;
     hf_head head = {
         .minor_version = needs_1_1 || !fuzz_one_in(trial, 4),
         .status = response->status,
         .reason = fuzz_span_of(&receiver.head, response->reason),
         .framing = framing,
-        .content_length = counted_here ? receiver.body.length : response->content_length,
+        .content_length = length_to_declare(framing),
     };
     head.lines = edit(trial, &receiver.head, &made);
     if (response->status == 101) {
@@ -102,35 +152,74 @@ static bool pass_on_end(fuzz_trial *trial, hf_framing framing) {
 }
 
 static void pass_on_stream(fuzz_trial *trial) {
-    for (hf_framing framing = HF_FRAMING_NONE;
-         framing != HF_FRAMING_CLOSE && fuzz_receive(&receiver);) {
+    for (bool open = true; open && fuzz_receive(&receiver);) {
         const unsigned status = receiver.response.status;
-        const bool ends = receiver.complete && (status >= 200 || status == 101);
-        framing = choose_framing(trial);
-        if (!pass_on_head(trial, framing) || !pass_on_body(trial) ||
-            (ends && !pass_on_end(trial, framing))) {
+        const bool ends = receiver.complete && (status / 100 != 1 || status == 101);
+        const hf_framing framing = choose_framing(trial);
+        const bool started =
+            passes_requests() ? pass_on_request(trial, framing) : pass_on_response(trial, framing);
+        const bool reusable = sender.writer.checker.response.keep_alive;
+        if (!started || !pass_on_body(trial) || (ends && !pass_on_end(trial, framing))) {
             fprintf(stderr, "The writer's rule: %s\n",
                     hf_rule_name(sender.writer.checker.refusal.rule));
             fuzz_fail("rewritable: the writer refuses what the parser accepted",
                       &trial->input.stream, &(fuzz_account){"written", NULL, &sender.meant}, NULL);
         }
+        open = reusable || !ends;
     }
 }
 
-static void require_as_meant(const spec_input *written, const fuzz_account *account,
-                             unsigned ignored) {
-    const spec_difference difference = spec_transcript_compare(&sender.meant, account->transcript,
-                                                               ignored | SPEC_ASPECT_KEEP_ALIVE);
+static spec_difference compare_with_meant(unsigned ignored) {
+    const unsigned unmeant = FUZZ_SENDER_UNMEANT & ~(unsigned)(SPEC_ASPECT_HOST | SPEC_ASPECT_PORT);
+    return spec_transcript_compare(&sender.meant, &reread, ignored | unmeant);
+}
+
+static void require_same(spec_difference difference, const spec_input *written,
+                         const fuzz_account *account) {
     if (difference.aspect != SPEC_SAME) {
         fuzz_fail_difference("reread", difference, written,
                              &(fuzz_account){"meant", NULL, &sender.meant}, account);
     }
 }
 
+// Both peers know the methods in http-parser's list, and schemes made of letters.
+static bool is_known_to_peers(const spec_message *request) {
+#define METHOD_TEXT(number, name, text) #text,
+    static const char *const methods[] = {HTTP_METHOD_MAP(METHOD_TEXT)};
+    const spec_bytes *const target = &request->target;
+    size_t letters = 0;
+    while (letters < target->length && isalpha(target->data[letters])) {
+        letters++;
+    }
+    const bool has_scheme = letters > 0 && memchr(target->data, '/', target->length) != NULL;
+    if (has_scheme && target->data[letters] != ':') {
+        return false;
+    }
+    for (size_t index = 0; index < sizeof methods / sizeof *methods; index++) {
+        if (request->method.length == strlen(methods[index]) &&
+            memcmp(request->method.data, methods[index], request->method.length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool refuses_unknown_request(spec_difference difference) {
+    if (!passes_requests() || difference.aspect != SPEC_ASPECT_VERDICT) {
+        return false;
+    }
+    const spec_message *const theirs = &reread.messages[difference.message];
+    return theirs->verdict == SPEC_REFUSED && !theirs->head_accepted &&
+           !is_known_to_peers(&sender.meant.messages[difference.message]);
+}
+
 static void check_peer(const spec_input *written, const fuzz_adapter *peer) {
     spec_transcript_clear(&reread);
     peer->run(written, &reread);
-    require_as_meant(written, &(fuzz_account){peer->name, NULL, &reread}, peer->unreported);
+    const spec_difference difference = compare_with_meant(peer->unreported);
+    if (!refuses_unknown_request(difference)) {
+        require_same(difference, written, &(fuzz_account){peer->name, NULL, &reread});
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -149,7 +238,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     const spec_input written = fuzz_sender_close(&sender);
     const fuzz_account ours = fuzz_drive_or_fail(&written, &trial.input.plan, &reread);
-    require_as_meant(&written, &ours, 0);
+    require_same(compare_with_meant(0), &written, &ours);
     check_peer(&written, &fuzz_llhttp_reconnecting_adapter);
     check_peer(&written, &fuzz_http_parser_adapter);
     return 0;
