@@ -32,7 +32,6 @@ bool fuzz_has_lone_lf_in_request_line(const fuzz_dispute *dispute);
 bool fuzz_has_wrong_target_byte(const fuzz_dispute *dispute);
 bool fuzz_has_malformed_version(const fuzz_dispute *dispute);
 bool fuzz_has_other_version(const fuzz_dispute *dispute);
-bool fuzz_starts_like_http_2(const fuzz_dispute *dispute);
 bool fuzz_passes_limit_in_request_line(const fuzz_dispute *dispute);
 bool fuzz_has_no_allowed_form(const fuzz_dispute *dispute);
 bool fuzz_has_malformed_authority(const fuzz_dispute *dispute);

@@ -61,10 +61,6 @@ bool fuzz_has_malformed_version(const fuzz_dispute *dispute) {
     return fitting_version_bytes(dispute) != SIZE_MAX && !fuzz_has_other_version(dispute);
 }
 
-bool fuzz_starts_like_http_2(const fuzz_dispute *dispute) {
-    return fuzz_request_starts(dispute, "PRI * HTTP/2");
-}
-
 bool fuzz_passes_limit_in_request_line(const fuzz_dispute *dispute) {
     return fuzz_passes_head_limit(dispute) &&
            dispute->ours->offset <= fuzz_find_text(dispute, dispute->ours->start, "\r");

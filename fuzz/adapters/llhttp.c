@@ -11,6 +11,11 @@ static int on_reason(llhttp_t *parser, const char *bytes, size_t length) {
     return HPE_OK;
 }
 
+// After PRI llhttp would read nothing but HTTP/2's preface, which an HTTP/1 server refuses.
+static int on_method(llhttp_t *parser) {
+    return parser->method == HTTP_PRI ? -1 : HPE_OK;
+}
+
 static int on_target(llhttp_t *parser, const char *bytes, size_t length) {
     spec_bytes_append(&message_of(parser->data)->target, bytes, length);
     return HPE_OK;
@@ -111,6 +116,7 @@ static void run_with(fuzz_message_reader *reader, const spec_input *input,
                      spec_transcript *transcript) {
     static const llhttp_settings_t settings = {
         .on_status = on_reason,
+        .on_method_complete = on_method,
         .on_url = on_target,
         .on_header_field = on_name,
         .on_header_value = on_value,

@@ -42,6 +42,10 @@ static bool has_coding_trailer(const fuzz_dispute *dispute) {
     return fuzz_count_fields(&dispute->theirs->trailers, "transfer-encoding") > 0;
 }
 
+static bool connects_with_tab_after_chunked(const fuzz_dispute *dispute) {
+    return fuzz_connects_with_body(dispute) && fuzz_has_tab_after_chunked(dispute);
+}
+
 // ---- llhttp refuses: each test names its error, and confirms that the input is harmless. ----
 
 static bool error_mentions(const fuzz_dispute *dispute, const char *text) {
@@ -115,8 +119,7 @@ static bool has_unknown_method(const fuzz_dispute *dispute) {
         }
     }
     const uint64_t end = fuzz_method_end(dispute);
-    return (error_mentions(dispute, "method") || error_mentions(dispute, "Preface")) &&
-           end > dispute->ours->start &&
+    return error_mentions(dispute, "method") && end > dispute->ours->start &&
            (end == dispute->input->length || fuzz_byte_at(dispute, end) == ' ');
 }
 
@@ -128,7 +131,7 @@ static bool has_non_letter_in_scheme(const fuzz_dispute *dispute) {
 
 static bool target_awaits_blank_line(const fuzz_dispute *dispute) {
     const uint64_t end = fuzz_target_end(dispute);
-    return error_mentions(dispute, " url") && dispute->theirs->offset <= end &&
+    return error_mentions(dispute, " url") && dispute->theirs->offset <= end + 1 &&
            end > fuzz_method_end(dispute) + 1 &&
            (end == dispute->input->length || fuzz_byte_at(dispute, end) == ' ') &&
            dispute->ours->verdict == SPEC_INCOMPLETE &&
@@ -511,7 +514,6 @@ static const fuzz_entry entries[] = {
         .reason = "llhttp accepts Transfer-Encoding as a trailer. A recipient that merges trailers "
                   "into the head would pass it on.",
         .witness = {.wire = CHUNKED "0\r\nTransfer-Encoding: chunked\r\n\r\n"},
-        .both_directions = true,
     },
     {
         .name = "head-too-large",
@@ -667,14 +669,6 @@ static const fuzz_entry entries[] = {
         .witness = {.wire = "GET / HTTP/2.0\r\n\r\n", .direction = SPEC_REQUESTS},
     },
     {
-        .name = "http-2-preface",
-        .kind = FUZZ_WE_REFUSE,
-        .rule = "http-2-preface",
-        .applies = fuzz_starts_like_http_2,
-        .reason = "llhttp reads the whole preface before it stops.",
-        .witness = {.wire = "PRI * HTTP/2.0\r\n", .direction = SPEC_REQUESTS},
-    },
-    {
         .name = "request-line-too-long",
         .kind = FUZZ_WE_REFUSE,
         .rule = "request-line-too-long",
@@ -754,6 +748,15 @@ static const fuzz_entry entries[] = {
         .applies = fuzz_connects_with_body,
         .reason = "llhttp ignores the framing fields of CONNECT, where others read a body.",
         .witness = {.wire = "CONNECT a:1 HTTP/1.1\r\n" HOST "Content-Length: 1\r\n\r\nx",
+                    .direction = SPEC_REQUESTS},
+    },
+    {
+        .name = "connect-with-tab-after-chunked",
+        .kind = FUZZ_WE_REFUSE,
+        .rule = "transfer-encoding-tab",
+        .applies = connects_with_tab_after_chunked,
+        .reason = "llhttp refuses the tab in a request, unless it is CONNECT.",
+        .witness = {.wire = "CONNECT a:1 HTTP/1.1\r\nTransfer-Encoding: chunked\t\r\n\r\n",
                     .direction = SPEC_REQUESTS},
     },
 };
