@@ -49,7 +49,7 @@ static bool read_response(void *parser, const spec_input *input, spec_request re
 }
 
 static void run(const spec_input *input, spec_transcript *transcript) {
-    fuzz_read_responses(input, transcript, read_response, NULL);
+    fuzz_read_messages(input, transcript, read_response, NULL);
 }
 
 const fuzz_adapter fuzz_own_adapter = {

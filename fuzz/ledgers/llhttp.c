@@ -42,10 +42,6 @@ static bool has_coding_trailer(const fuzz_dispute *dispute) {
     return fuzz_count_fields(&dispute->theirs->trailers, "transfer-encoding") > 0;
 }
 
-static bool connects_with_tab_after_chunked(const fuzz_dispute *dispute) {
-    return fuzz_connects_with_body(dispute) && fuzz_has_tab_after_chunked(dispute);
-}
-
 // ---- llhttp refuses: each test names its error, and confirms that the input is harmless. ----
 
 static bool error_mentions(const fuzz_dispute *dispute, const char *text) {
@@ -751,11 +747,11 @@ static const fuzz_entry entries[] = {
                     .direction = SPEC_REQUESTS},
     },
     {
-        .name = "connect-with-tab-after-chunked",
+        .name = "transfer-encoding-tab-in-request",
         .kind = FUZZ_WE_REFUSE,
         .rule = "transfer-encoding-tab",
-        .applies = connects_with_tab_after_chunked,
-        .reason = "llhttp refuses the tab in a request, unless it is CONNECT.",
+        .applies = fuzz_has_tab_after_chunked,
+        .reason = "llhttp lets the tab pass in CONNECT, and where a later line says `chunked`.",
         .witness = {.wire = "CONNECT a:1 HTTP/1.1\r\nTransfer-Encoding: chunked\t\r\n\r\n",
                     .direction = SPEC_REQUESTS},
     },

@@ -5,7 +5,8 @@ unset MAKEFLAGS MFLAGS MAKELEVEL
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp fuzz/adapters/example.c "$work/my.c"
+# Under the loop's name in 0.1.0, which adapters may still use.
+sed s/fuzz_read_messages/fuzz_read_responses/ fuzz/adapters/example.c >"$work/my.c"
 head='HTTP/1.1 200 OK\r\nContent-Length: '
 printf '%b' "${head}2\r\n\r\nhi${head}0\r\n\r\n" >"$work/plain"
 printf '%b' "${head}010\r\n\r\n0123456789" >"$work/octal"
