@@ -1,6 +1,6 @@
 TEST_PACKAGES += acl jq time dnsmasq-base tinyproxy-bin
 
-check-cli/cases: $(BUILD)/asan/hardframe
+check-cli/cases: $(BUILD)/asan/hardframe $(BUILD)/hardframe
 # Peak memory means something only without ASan, so those tests also take the release build.
 check-cli/parse: $(BUILD)/asan/hardframe $(BUILD)/hardframe
 

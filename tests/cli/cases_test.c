@@ -114,7 +114,7 @@ static void print_message(FILE *json, const spec_message *message, spec_directio
 
 // Returns standard output, once the exit status has been checked against the last verdict.
 static spec_bytes run(const spec_case *test_case, const spec_transcript *transcript,
-                      const char *options) {
+                      const char *program, const char *options) {
     static const int statuses[] = {[SPEC_OK] = 0, [SPEC_REFUSED] = 1, [SPEC_INCOMPLETE] = 3};
 
     FILE *const wire = tmpfile();
@@ -135,10 +135,10 @@ static spec_bytes run(const spec_case *test_case, const spec_transcript *transcr
     }
     char command[512];
     snprintf(command, sizeof command,
-             "exec \"${BUILD:-build}\"/asan/hardframe parse %s --max-head %u "
+             "exec \"${BUILD:-build}\"/%s parse %s --max-head %u "
              "--max-fields %u --max-interim %u --max-chunk-line %u --max-chunk-overhead %u "
              "--max-trailers %u %s",
-             direction, limits->head_bytes, limits->fields, limits->interim_responses,
+             program, direction, limits->head_bytes, limits->fields, limits->interim_responses,
              limits->chunk_line_bytes, limits->chunk_overhead_bytes, limits->trailer_bytes,
              options);
     FILE *const child = popen(command, "r"); // NOLINT(cert-env33-c): the command is our own.
@@ -156,7 +156,7 @@ static spec_bytes run(const spec_case *test_case, const spec_transcript *transcr
 }
 
 static void check_json(const spec_case *test_case, const spec_transcript *transcript) {
-    spec_bytes output = run(test_case, transcript, "--json");
+    spec_bytes output = run(test_case, transcript, "asan/hardframe", "--json");
     spec_bytes_append(&output, "", 1);
     const char *line = (const char *)output.data;
     for (size_t index = 0; index < transcript->count; index++) {
@@ -183,15 +183,17 @@ static void check_bodies(const spec_case *test_case, const spec_transcript *tran
             spec_bytes_append(&expected, message->body.data, message->body.length);
         }
     }
-    spec_bytes output = run(test_case, transcript, "--body --split 3 2>/dev/null");
+    spec_bytes output =
+        run(test_case, transcript, "asan/hardframe", "--body --split 3 2>/dev/null");
     ck_assert_msg(spec_bytes_equal(&output, &expected), "%s: wrong bodies", test_case->name);
     spec_bytes_free(&output);
     spec_bytes_free(&expected);
 }
 
 static void check_text(const spec_case *test_case, const spec_transcript *transcript) {
-    spec_bytes whole = run(test_case, transcript, "2>&1");
-    spec_bytes split = run(test_case, transcript, "--split 1 2>&1");
+    // ASan is slow to start, and sees this form in the second run.
+    spec_bytes whole = run(test_case, transcript, "hardframe", "2>&1");
+    spec_bytes split = run(test_case, transcript, "asan/hardframe", "--split 1 2>&1");
     ck_assert_msg(spec_bytes_equal(&whole, &split), "%s: --split changes the text",
                   test_case->name);
     size_t printable = 0;
