@@ -32,6 +32,7 @@ typedef struct {
     uint8_t *buffer;
     size_t buffered;
     size_t consumed;
+    size_t latest; // the start of the latest fragment
     size_t delivered;
     size_t fragments;
 } driver;
@@ -82,6 +83,7 @@ static size_t next_fragment_size(const driver *run) {
 }
 
 static fuzz_breach deliver_fragment(driver *run) {
+    run->latest = run->delivered;
     run->delivered += next_fragment_size(run);
     run->buffered = run->consumed;
     // Placing before releasing makes the buffer move even where malloc reuses memory at once.
@@ -239,6 +241,13 @@ static void record_completion(driver *run) {
     run->message->keep_alive = run->parser.response.keep_alive;
 }
 
+// The rules that wait for a whole section or status code. Any other is broken by one byte.
+static bool looks_back(hf_rule rule) {
+    return (rule >= HF_RULE_CONTENT_LENGTH_SYNTAX && rule <= HF_RULE_UPGRADE_FIELD_MISSING) ||
+           rule == HF_RULE_TRAILER_FRAMING_FIELD || rule == HF_RULE_TOO_MANY_INTERIM ||
+           rule >= HF_RULE_TARGET_FORM;
+}
+
 static fuzz_breach record_refusal(driver *run) {
     record_status(run);
     run->message->verdict = SPEC_REFUSED;
@@ -246,6 +255,10 @@ static fuzz_breach record_refusal(driver *run) {
     run->message->offset = run->parser.refusal.offset - run->origin;
     run->message->answer = reads_requests(run) ? hf_rule_answer(run->parser.refusal.rule) : 0;
     fuzz_note_fault(run->parser.refusal.rule, run->message->offset - run->message->start);
+    // A section is read again when it is whole, which would hide a byte missed on arrival.
+    if (run->message->offset < run->latest && !looks_back(run->parser.refusal.rule)) {
+        return "refusal: the parser asked for more input after the bad byte";
+    }
     return run->message->offset < run->message->start || run->message->offset >= run->delivered
                ? "refusal: the offset is outside what has arrived of this message"
                : NULL;

@@ -1,7 +1,9 @@
 # Bugs that nobody chose: see docs/fuzz-strength.md.
 
 MUTANTS := $(BUILD)/mutants
-MUTATED_parser := $(wildcard parser/*.[ch])
+# Nothing could kill a mutant of a kernel that this CPU does not run.
+UNRUN_KERNEL := $(if $(shell grep -sm 1 avx512_vbmi2 /proc/cpuinfo),,parser/kernel_avx512.c)
+MUTATED_parser := $(filter-out $(UNRUN_KERNEL),$(wildcard parser/*.[ch]))
 MUTATED_client := $(wildcard $(patsubst %,client/%/*.[ch],decide request engine))
 
 # Those that test a mutant's file meet it in this order, so the likeliest come first.

@@ -3,14 +3,29 @@
 #include "fuzz/case_run.h"
 #include "tests/support/suite.h"
 
+#include <string.h>
+
 enum {
     // Cutting at every offset costs the square of the size. Above this, each cut takes the next
     // setting in turn, not all of them.
-    LARGE_CASE_BYTES = 32768,
+    LARGE_CASE_BYTES = 1024,
+    // And deep inside a run of one byte, one offset in this many is cut alone. It is odd, so that
+    // cuts still fall at every place in a block.
+    FILLER_STRIDE = 17,
+    FILLER_MARGIN = 128,
 };
 
 static spec_cases cases;
 static spec_transcript modelled;
+
+static bool is_passed_over(const spec_bytes *wire, size_t cut) {
+    if (wire->length <= LARGE_CASE_BYTES || cut % FILLER_STRIDE == 0 || cut < FILLER_MARGIN ||
+        wire->length - cut <= FILLER_MARGIN) {
+        return false;
+    }
+    const uint8_t *const start = wire->data + cut - FILLER_MARGIN;
+    return memcmp(start, start + 1, 2 * (size_t)FILLER_MARGIN) == 0;
+}
 
 // A failure aborts with a full report, which Check records as an error. Its own assertions write
 // to a file each time they pass, which is too slow for millions of runs.
@@ -22,8 +37,10 @@ static void run_every_split(const spec_case *test_case, hf_kernel kernel) {
         fuzz_run_case(test_case, &modelled, kernel, setting, (fuzz_splits){0});
         fuzz_run_case(test_case, &modelled, kernel, setting, byte_by_byte);
         for (size_t cut = setting % step; cut < length; cut += step) {
-            fuzz_run_case(test_case, &modelled, kernel, setting,
-                          (fuzz_splits){.cuts = 1, .first = cut});
+            if (!is_passed_over(&test_case->wire, cut)) {
+                fuzz_run_case(test_case, &modelled, kernel, setting,
+                              (fuzz_splits){.cuts = 1, .first = cut});
+            }
         }
     }
 }
