@@ -31,35 +31,30 @@ typedef enum chunk_step {
 enum {
     HF_LARGEST_CHUNK = INT32_MAX,
     HF_PLAIN_DIGITS = 7, /* So few cannot pass the largest size. */
-    HF_SHORT_COPY = 16,
-    HF_CRLF = '\r' | '\n' << 8,
     HF_FREE_DIGITS = 16, /* Servers do pad sizes to a fixed width. Digits past this are overhead. */
 };
 
 typedef enum byte_kind {
     HF_TEXT, /* Allowed only in quotes. */
-    HF_TOKEN,
-    HF_CONTROL,
+    HF_TOKEN = HF_BYTE_TOKEN,
+    HF_CONTROL = HF_BYTE_CONTROL,
+    HF_RETURN = HF_BYTE_CONTROL | HF_BYTE_TOKEN, /* No byte is in both classes. */
     HF_SPACE,
     HF_SEMICOLON,
     HF_EQUALS,
     HF_QUOTE,
     HF_BACKSLASH,
-    HF_RETURN,
     HF_KINDS,
 } byte_kind;
 
-_Static_assert(HF_TOKEN == 1 && HF_CONTROL == HF_BYTE_FORBIDDEN / HF_BYTE_TOKEN,
-               "two classes become kinds by a shift");
-
 HF_INLINE unsigned kind_of(uint8_t byte) {
     static const uint8_t kinds[HF_FOR_SIZE ? '\\' + 1 : 256] = {
-        ['\t'] = HF_SPACE,    [' '] = HF_SPACE,  ['\n'] = HF_CONTROL, ['\r'] = HF_RETURN,
-        [';'] = HF_SEMICOLON, ['='] = HF_EQUALS, ['"'] = HF_QUOTE,    ['\\'] = HF_BACKSLASH,
+        ['\t'] = HF_SPACE, [' '] = HF_SPACE, ['\r'] = HF_RETURN,    [';'] = HF_SEMICOLON,
+        ['='] = HF_EQUALS, ['"'] = HF_QUOTE, ['\\'] = HF_BACKSLASH,
     };
     const size_t index = byte;
     return (index < sizeof kinds ? kinds[index] : HF_TEXT) |
-           (hf_byte_classes[byte] & (HF_BYTE_TOKEN | HF_BYTE_FORBIDDEN)) / HF_BYTE_TOKEN;
+           (hf_byte_classes[byte] & (HF_BYTE_TOKEN | HF_BYTE_CONTROL));
 }
 
 /* The grammar of a size line, between its digits and its LF. What is not listed is HF_INVALID. It
@@ -113,39 +108,47 @@ HF_INLINE size_t hex_value(uint8_t digit) {
     return (digit & 0x0FU) + 9 * (digit >> 6U);
 }
 
-static hf_rule read_size_line_byte(hf_state *state, uint8_t byte) {
-    if (state->scanned == state->limits.chunk_line_bytes) {
-        return HF_RULE_CHUNK_LINE_TOO_LONG;
-    }
-    state->scanned++;
-    const chunk_step step = next_step((chunk_step)state->step, byte);
-    if (step == HF_INVALID) {
-        return size_line_rule((chunk_step)state->step, byte);
-    }
-    if (step == HF_MORE_DIGITS) {
-        state->remaining = state->remaining * 16 + hex_value(byte);
-        if (state->remaining > HF_LARGEST_CHUNK) {
-            return HF_RULE_CHUNK_SIZE_TOO_LARGE;
+/* Reads a size line from `*next`, as far as the input goes. A bad byte is left there. */
+HF_INLINE hf_rule read_size_line(hf_state *state, const uint8_t **next, const uint8_t *end) {
+    for (chunk_step step = (chunk_step)state->step; *next != end && step != HF_DATA; ++*next) {
+        const uint8_t byte = **next;
+        if (state->scanned == state->limits.chunk_line_bytes) {
+            return HF_RULE_CHUNK_LINE_TOO_LONG;
         }
-    }
-    if (step == HF_MORE_DIGITS ? state->scanned > HF_FREE_DIGITS : step < HF_LINE_LF) {
-        if (state->overhead_allowed == 0) {
-            return HF_RULE_CHUNK_OVERHEAD_TOO_LARGE;
+        state->scanned++;
+        const chunk_step before = step;
+        step = next_step(before, byte);
+        if (step == HF_INVALID) {
+            return size_line_rule(before, byte);
         }
-        state->overhead_allowed--;
+        if (step == HF_MORE_DIGITS) {
+            state->remaining = state->remaining * 16 + hex_value(byte);
+            if (state->remaining > HF_LARGEST_CHUNK) {
+                return HF_RULE_CHUNK_SIZE_TOO_LARGE;
+            }
+        }
+        if (step == HF_MORE_DIGITS ? state->scanned > HF_FREE_DIGITS : step < HF_LINE_LF) {
+            if (state->overhead_allowed == 0) {
+                return HF_RULE_CHUNK_OVERHEAD_TOO_LARGE;
+            }
+            state->overhead_allowed--;
+        }
+        state->step = (uint8_t)step;
     }
-    state->step = (uint8_t)step;
-    if (step == HF_DATA && state->remaining == 0) {
-        hf_start_scan(state, HF_PHASE_TRAILERS, 0, HF_SCAN_LINE_START);
+    if (state->step == HF_DATA && state->remaining == 0) {
+        hf_start_scan(state, HF_PHASE_TRAILERS, 0, HF_AT_LINE_START);
     }
     return HF_RULE_NONE;
 }
 
-static hf_rule read_data_end_byte(hf_state *state, uint8_t byte) {
+HF_INLINE hf_rule read_data_end_byte(hf_state *state, const uint8_t **next) {
     const bool first = state->step == HF_DATA_CR;
-    state->step = first ? HF_DATA_LF : HF_FIRST_DIGIT;
-    state->scanned = 0;
-    return byte == (first ? '\r' : '\n') ? HF_RULE_NONE : HF_RULE_CHUNK_DATA_END;
+    if (**next != (first ? '\r' : '\n')) {
+        return HF_RULE_CHUNK_DATA_END;
+    }
+    hf_start_scan(state, HF_PHASE_CHUNKS, 0, first ? HF_DATA_LF : HF_FIRST_DIGIT);
+    ++*next;
+    return HF_RULE_NONE;
 }
 
 /* The shortcut: takes a whole chunk with a short size and no extensions, and moves `*line` past it.
@@ -173,10 +176,8 @@ HF_INLINE bool take_plain_chunk(const uint8_t **line, const uint8_t *end, hf_spa
 }
 
 void hf_start_chunks(hf_state *state) {
-    state->phase = HF_PHASE_CHUNKS;
-    state->step = HF_FIRST_DIGIT;
+    hf_start_scan(state, HF_PHASE_CHUNKS, 0, HF_FIRST_DIGIT);
     state->remaining = 0;
-    state->scanned = 0;
     state->overhead_allowed = state->limits.chunk_overhead_bytes;
 }
 
@@ -190,23 +191,11 @@ void hf_pass_chunk_data(hf_state *state, uint64_t size) {
     state->step = state->remaining == 0 ? HF_DATA_CR : HF_DATA;
 }
 
-/* Moves `data` down to `to`. The input reaches to `end`. */
-HF_INLINE void move_down(char *to, hf_span data, const uint8_t *end) {
-    /* For tiny chunks a fixed-size copy beats a call. What it writes past the data's size lands in
-     * the gap left by earlier size lines. */
-    if (!HF_FOR_SIZE && data.size <= HF_SHORT_COPY && data.bytes - to >= HF_SHORT_COPY &&
-        (const char *)end - data.bytes >= HF_SHORT_COPY) {
-        __builtin_memcpy(to, data.bytes, HF_SHORT_COPY);
-    } else {
-        __builtin_memmove(to, data.bytes, data.size);
-    }
-}
-
 /* Takes steps until it has some data, which is true, or to the end of the input or of the phase. */
 HF_INLINE bool step_to_data(hf_parser *parser, const uint8_t *bytes, const uint8_t **next,
                             const uint8_t *end, hf_span *data) {
     hf_state *const state = &parser->state;
-    for (; *next != end && state->phase == HF_PHASE_CHUNKS; ++*next) {
+    while (*next != end && state->phase == HF_PHASE_CHUNKS) {
         if (!HF_FOR_SIZE && state->step == HF_FIRST_DIGIT &&
             state->limits.chunk_line_bytes >= HF_PLAIN_DIGITS + 2 &&
             HF_LIKELY(take_plain_chunk(next, end, data))) {
@@ -220,17 +209,16 @@ HF_INLINE bool step_to_data(hf_parser *parser, const uint8_t *bytes, const uint8
             hf_pass_chunk_data(state, data->size);
             return true;
         }
-        const hf_rule rule = state->step > HF_DATA ? read_data_end_byte(state, **next)
-                                                   : read_size_line_byte(state, **next);
+        const hf_rule rule = state->step > HF_DATA ? read_data_end_byte(state, next)
+                                                   : read_size_line(state, next, end);
         if (rule != HF_RULE_NONE) {
             hf_refuse(parser, rule, (size_t)(*next - bytes));
-            break;
         }
     }
     return false;
 }
 
-void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_span *spans,
+void hf_read_chunks(hf_parser *restrict parser, const uint8_t *bytes, size_t size, hf_span *spans,
                     size_t span_capacity, char *writable, hf_result *result) {
     const uint8_t *const end = bytes + size;
     const uint8_t *next = bytes;
@@ -238,7 +226,8 @@ void hf_read_chunks(hf_parser *parser, const uint8_t *bytes, size_t size, hf_spa
     for (hf_span data; (count < span_capacity || writable != NULL) &&
                        step_to_data(parser, bytes, &next, end, &data);) {
         if (writable != NULL && count > 0) {
-            move_down(writable + (spans->bytes - writable) + spans->size, data, end);
+            __builtin_memmove(writable + (spans->bytes - writable) + spans->size, data.bytes,
+                              data.size);
             spans->size += data.size;
         } else {
             spans[count++] = data;

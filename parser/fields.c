@@ -28,43 +28,6 @@ bool hf_take_member(hf_text *list, hf_text *member) {
     return true;
 }
 
-HF_INLINE hf_range value_between(const uint8_t *bytes, size_t colon, size_t cr) {
-    /* The usual value has one space before it and none after. */
-    if (HF_LIKELY(colon + 2 < cr && bytes[colon + 1] == ' ' && bytes[colon + 2] > ' ' &&
-                  bytes[cr - 1] > ' ')) {
-        return hf_range_between(colon + 2, cr);
-    }
-    const hf_text value = hf_trim((hf_text){bytes + colon + 1, cr - colon - 1});
-    return (hf_range){(uint32_t)(value.bytes - bytes), (uint32_t)value.length};
-}
-
-uint64_t hf_settle_fields(const hf_section *section, hf_field *fields) {
-    /* Length and first letter rule out nearly every other name, with no branch to mispredict. */
-#define HF_NAME_INITIAL(constant, initial, word) [HF_NAME_##constant] = (initial),
-    static const uint8_t initials[HF_FOR_SIZE ? 32 : 256] = {HF_NAMES(HF_NAME_INITIAL)};
-    if (section->field_count == 0) {
-        return 0; /* `fields` may be NULL. */
-    }
-    const uint8_t *const bytes = (const uint8_t *)section->bytes;
-    const uint8_t *marks =
-        (const uint8_t *)fields + sizeof(uint32_t) * HF_MARKS_PER_FIELD * section->field_count;
-    size_t next_line = section->size - 2;
-    uint64_t suspects = 0;
-    /* Backwards, so that a field overwrites only marks that have been read. */
-    for (hf_field *field = fields + section->field_count; field != fields;) {
-        field--;
-        marks -= sizeof(uint32_t) * HF_MARKS_PER_FIELD;
-        const size_t start = hf_load_mark(marks, 0);
-        const size_t colon = hf_load_mark(marks, 1);
-        suspects =
-            suspects * 2 + ((bytes[start] | 0x20) == initials[(colon - start) % sizeof initials]);
-        field->name = hf_range_between(start, colon);
-        field->value = value_between(bytes, colon, next_line - 2);
-        next_line = start;
-    }
-    return suspects;
-}
-
 bool hf_same_but_for_case(hf_text left, hf_text right) {
     if (left.length != right.length) {
         return false;

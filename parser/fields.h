@@ -67,6 +67,16 @@ static inline uint8_t hf_lower_case(uint8_t letter) {
     return (uint8_t)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
 }
 
+/* Reads digits from `*next`. Whatever is above INT64_MAX stays so. */
+HF_INLINE uint64_t hf_read_decimal(hf_text text, size_t *next) {
+    uint64_t number = 0;
+    for (; *next < text.length && hf_is_digit(text.bytes[*next]); ++*next) {
+        const unsigned digit = text.bytes[*next] - (unsigned)'0';
+        number = number <= INT64_MAX / 10 ? hf_times_ten(number) + digit : UINT64_MAX;
+    }
+    return number;
+}
+
 /* For any bytes, unlike HF_TEXT_IS. */
 bool hf_same_but_for_case(hf_text left, hf_text right);
 
@@ -75,9 +85,5 @@ hf_text hf_trim(hf_text text);
 /* Takes the next member, trimmed and perhaps empty, off a comma-separated list. Returns whether
  * another follows. */
 bool hf_take_member(hf_text *list, hf_text *member);
-
-/* Turns the scan's marks into the section's fields. Returns a bit for each of the first 64 whose
- * name may be one of HF_NAMES. */
-uint64_t hf_settle_fields(const hf_section *section, hf_field *fields);
 
 #endif

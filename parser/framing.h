@@ -2,7 +2,7 @@
 #ifndef HARDFRAME_FRAMING_H
 #define HARDFRAME_FRAMING_H
 
-#include "fields.h"
+#include "lines.h"
 
 /* A head's version and direction, and what its fields have declared so far. */
 typedef struct hf_declared {
@@ -16,43 +16,33 @@ typedef struct hf_declared {
     bool has_upgrade;   /* A field with a value. */
 } hf_declared;
 
-HF_INLINE hf_rule hf_read_length(hf_text digits, uint64_t *length) {
-    uint64_t number = 0;
-    for (size_t index = 0; index < digits.length; index++) {
-        const unsigned digit = digits.bytes[index] - (unsigned)'0';
-        if (digit > 9) {
-            return HF_RULE_CONTENT_LENGTH_SYNTAX;
-        }
-        number = number <= INT64_MAX / 10 ? hf_multiply(number, 10) + digit : UINT64_MAX;
-    }
-    *length = number;
-    if (digits.length == 0) {
-        return HF_RULE_CONTENT_LENGTH_SYNTAX;
-    }
-    return number > INT64_MAX ? HF_RULE_CONTENT_LENGTH_TOO_LARGE : HF_RULE_NONE;
-}
-
 /* RFC 9110 section 8.6. */
 HF_INLINE hf_rule hf_read_content_length(hf_text value, hf_declared *declared) {
     if (declared->chunked) {
         return HF_RULE_TRANSFER_ENCODING_WITH_LENGTH;
     }
-    for (bool more = true; more;) {
-        const uint64_t earlier = declared->length;
-        if (earlier != HF_NO_LENGTH && declared->request) {
+    for (size_t start = 0;;) {
+        if (declared->length != HF_NO_LENGTH && declared->request) {
             return HF_RULE_CONTENT_LENGTH_REPEATED;
         }
-        hf_text member;
-        more = hf_take_member(&value, &member);
-        const hf_rule rule = hf_read_length(member, &declared->length);
-        if (rule != HF_RULE_NONE) {
-            return rule;
+        size_t end = start;
+        const uint64_t length = hf_read_decimal(value, &end);
+        const size_t comma = hf_pass_class(value.bytes, end, value.length, HF_BYTE_SPACE);
+        if (end == start || (comma < value.length && value.bytes[comma] != ',')) {
+            return HF_RULE_CONTENT_LENGTH_SYNTAX;
         }
-        if (earlier != HF_NO_LENGTH && earlier != declared->length) {
+        if (length > INT64_MAX) {
+            return HF_RULE_CONTENT_LENGTH_TOO_LARGE;
+        }
+        if (declared->length != HF_NO_LENGTH && declared->length != length) {
             return HF_RULE_CONTENT_LENGTH_CONFLICT;
         }
+        declared->length = length;
+        if (comma == value.length) {
+            return HF_RULE_NONE;
+        }
+        start = hf_pass_class(value.bytes, comma + 1, value.length, HF_BYTE_SPACE);
     }
-    return HF_RULE_NONE;
 }
 
 /* RFC 9112 section 6.1. The value lies in a scanned line, so a CR comes after it. */
@@ -138,16 +128,17 @@ HF_INLINE bool hf_declares_reuse(const hf_declared *declared) {
 
 typedef hf_rule hf_field_judge(void *context, hf_name name, hf_text value);
 
-/* Settles a section's fields, and shows `judge` each that has one of HF_NAMES, in order, and
+/* Shows `judge` each field that has one of HF_NAMES, in order, and
  * perhaps others. Returns false after a refusal. */
-HF_TEMPLATE bool hf_judge_fields(hf_parser *parser, const hf_section *section,
+HF_TEMPLATE bool hf_judge_fields(hf_parser *parser, const hf_section *section, uint32_t suspects,
                                  hf_field_judge *judge, void *context) {
-    uint64_t suspects = hf_settle_fields(section, parser->state.fields);
-    /* The suspects among the first 64 fields, then every later one. */
-    for (size_t later = 64; suspects != 0 || later < section->field_count;
-         suspects &= suspects - 1) {
-        const hf_field *const field =
-            &section->fields[HF_LIKELY(suspects != 0) ? hf_lowest_bit(suspects) : later++];
+    for (size_t left = section->field_count; left > HF_SUSPECTS || suspects != 0;) {
+        /* Every field until the last few, and of those only the suspects. */
+        if (HF_LIKELY(left <= HF_SUSPECTS)) {
+            left = HF_SUSPECTS - hf_lowest_bit(suspects);
+            suspects &= suspects - 1;
+        }
+        const hf_field *const field = &section->fields[section->field_count - left--];
         const hf_rule rule = judge(context, hf_name_of(hf_text_of(section, field->name)),
                                    hf_text_of(section, field->value));
         if (HF_UNLIKELY(rule != HF_RULE_NONE)) {

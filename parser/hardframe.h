@@ -240,7 +240,7 @@ typedef struct hf_state {
     uint64_t overhead_allowed;
     hf_limits limits;
     uint32_t scanned;
-    uint32_t mark_count;
+    uint32_t field_count;
     uint32_t interim_count;
     uint32_t method_length;
     uint32_t target_length;

@@ -4,13 +4,12 @@
 
 #include "bytes.h"
 #include "hardframe.h"
-#include "words.h"
 
 /* hf_state.phase, with what the other members mean in each. `position` is always the stream offset
  * of the first unconsumed byte. */
 typedef enum hf_phase {
     HF_PHASE_START, /* `scanned` bytes are good, and the scan of field lines has yet to begin. */
-    HF_PHASE_HEAD,  /* `scanned` bytes gave `mark_count` marks; `step` holds HF_SCAN_* bits. */
+    HF_PHASE_HEAD,  /* `scanned` bytes began `field_count` fields; see hf_line_step. */
     HF_PHASE_LENGTH_BODY, /* `remaining` bytes, at least one, are due. */
     HF_PHASE_CLOSE_BODY,
     HF_PHASE_CHUNKS,   /* See chunks.c. */
@@ -23,8 +22,7 @@ typedef enum hf_phase {
     HF_PHASE_NO_RESPONSE,
 } hf_phase;
 
-/* hf_state.flags, beside the HF_REQUEST_* bits. They last for one message, with its interim heads.
- */
+/* hf_state.flags, beside the HF_REQUEST_* bits. Each lasts for one message. */
 enum {
     HF_FLAGS_ASKED = HF_REQUEST_HEAD | HF_REQUEST_CONNECT | HF_REQUEST_UPGRADE,
     HF_FLAG_CLOSED = 1 << 3,  /* The last message forbade reuse. */
@@ -32,28 +30,12 @@ enum {
     HF_FLAG_CRLF = 1 << 5,    /* It has had its one CRLF in front. */
 };
 
-/* What the bytes before a position mean for the byte at it: all that a scan needs to resume. */
-enum {
-    HF_SCAN_AFTER_CR = 1 << 0,
-    HF_SCAN_LINE_START = 1 << 1,
-    HF_SCAN_IN_NAME = 1 << 2,
-};
-
-/* A scan leaves two marks for each field line, the offsets of its start and of its colon, packed at
- * the front of the caller's field array. hf_settle_fields spreads them into hf_fields. */
-enum {
-    HF_MARKS_PER_FIELD = 2,
-};
-
-HF_INLINE void hf_store_mark(uint8_t *marks, size_t index, uint32_t offset) {
-    __builtin_memcpy(marks + index * sizeof offset, &offset, sizeof offset);
-}
-
-HF_INLINE uint32_t hf_load_mark(const uint8_t *marks, size_t index) {
-    uint32_t offset = 0;
-    __builtin_memcpy(&offset, marks + index * sizeof offset, sizeof offset);
-    return offset;
-}
+/* hf_state.step among field lines. The rest of a start line goes as a value. */
+typedef enum hf_line_step {
+    HF_IN_VALUE,
+    HF_IN_NAME,
+    HF_AT_LINE_START,
+} hf_line_step;
 
 /* `offset` counts from the first unconsumed byte. */
 HF_SHARED hf_event hf_refuse(hf_parser *parser, hf_rule rule, size_t offset) {
@@ -77,7 +59,7 @@ static inline void hf_start_scan(hf_state *state, hf_phase phase, uint32_t offse
     state->phase = (uint8_t)phase;
     state->scanned = offset;
     state->step = step;
-    state->mark_count = 0;
+    state->field_count = 0;
 }
 
 static inline void hf_consume(hf_state *state, size_t size, hf_result *result) {
@@ -96,13 +78,6 @@ static inline hf_event hf_read_after_close(hf_parser *parser, size_t size) {
 
 /* kernels.c */
 hf_kernel hf_fastest_kernel(void);
-
-/* One for each kernel. Scans from `scanned`, which is at most `size`, to the first byte that does
- * not continue a field line, or to `size`; leaves that place in `scanned` and `step`. */
-void hf_scan_portable(hf_state *state, const uint8_t *bytes, size_t size);
-void hf_scan_avx2(hf_state *state, const uint8_t *bytes, size_t size);
-void hf_scan_avx512(hf_state *state, const uint8_t *bytes, size_t size);
-void hf_scan_neon(hf_state *state, const uint8_t *bytes, size_t size);
 
 /* response.c: reads up to the end of a head, and judges it. */
 hf_event hf_read_response_head(hf_parser *parser, const uint8_t *bytes, size_t size,

@@ -10,58 +10,45 @@
 #define HF_LOOK_UP(bytes, ...)                                                                     \
     _mm256_shuffle_epi8(_mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__), (bytes))
 
-HF_AVX2 HF_INLINE __m256i equal_avx2(__m256i bytes, char value) {
-    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(value));
+HF_AVX2 HF_INLINE uint64_t half_controls_avx2(const uint8_t *half_block) {
+    const __m256i bytes = _mm256_loadu_si256((const __m256i *)half_block);
+    /* Only a byte below a space leaves the top bit of 0x9F set. Tab's entry has none to leave. */
+    const char top = (char)0x9F;
+    const __m256i tops = HF_LOOK_UP(bytes, top, top, top, top, top, top, top, top, top, 0, top, top,
+                                    top, top, top, top);
+    const __m256i deletes = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(0x7F));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(_mm256_subs_epu8(tops, bytes), deletes));
 }
 
-HF_AVX2 HF_INLINE uint64_t mask_avx2(__m256i flags) {
-    return (uint32_t)_mm256_movemask_epi8(flags);
+HF_AVX2 HF_INLINE uint64_t controls_avx2(const uint8_t *block) {
+    return half_controls_avx2(block) | half_controls_avx2(block + HF_HALF_BLOCK) << HF_HALF_BLOCK;
 }
 
-HF_AVX2 HF_INLINE hf_masks classify_half_avx2(const uint8_t *half) {
-    const __m256i bytes = _mm256_loadu_si256((const __m256i *)half);
+HF_AVX2 HF_INLINE uint32_t count_zeros_avx2(uint64_t bits) {
+    return (uint32_t)_tzcnt_u64(bits);
+}
+
+HF_AVX2 HF_INLINE void store_ends_avx2(uint32_t *ends, uint64_t bits, uint32_t base) {
+    hf_store_ends(ends, bits, base, count_zeros_avx2);
+}
+
+HF_AVX2 HF_INLINE size_t count_tokens_avx2(const uint8_t *input, size_t start, size_t cr,
+                                           size_t size) {
+    (void)cr;
+    const size_t half = hf_smaller(start, size - HF_HALF_BLOCK);
+    const __m256i bytes = _mm256_loadu_si256((const __m256i *)(input + half));
     const __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(0x0F));
-
-    /* Each look-up gives, for a column of the ASCII chart, one bit for each row with a member. */
-    const __m256i row =
-        HF_LOOK_UP(high, 1, 2, 4, 8, 16, 32, 64, -128, -1, -1, -1, -1, -1, -1, -1, -1);
-    const __m256i token_rows =
+    /* For the byte's column of the ASCII chart, `rows` has a bit for each row with a token byte. */
+    const __m256i row = HF_LOOK_UP(high, 1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+    const __m256i rows =
         HF_LOOK_UP(bytes, -24, -4, -8, -4, -4, -4, -4, -4, -8, -8, -12, 84, -48, 84, -12, 112);
-    const __m256i forbidden_rows =
-        HF_LOOK_UP(bytes, 3, 3, 3, 3, 3, 3, 3, 3, 3, 2, 2, 3, 3, 2, 3, -125);
-    return (hf_masks){
-        .cr = mask_avx2(equal_avx2(bytes, '\r')),
-        .lf = mask_avx2(equal_avx2(bytes, '\n')),
-        .colon = mask_avx2(equal_avx2(bytes, ':')),
-        .token = mask_avx2(_mm256_cmpeq_epi8(_mm256_and_si256(token_rows, row), row)),
-        .forbidden = mask_avx2(_mm256_cmpeq_epi8(_mm256_and_si256(forbidden_rows, row), row)),
-    };
+    const __m256i others = _mm256_cmpeq_epi8(_mm256_and_si256(rows, row), _mm256_set1_epi8(0));
+    return _tzcnt_u32((uint32_t)_mm256_movemask_epi8(others) >> (start - half));
 }
 
-HF_AVX2 HF_INLINE hf_masks classify_avx2(const uint8_t *block) {
-    const hf_masks low = classify_half_avx2(block);
-    const hf_masks high = classify_half_avx2(block + 32);
-    return (hf_masks){low.cr | high.cr << 32, low.lf | high.lf << 32, low.colon | high.colon << 32,
-                      low.token | high.token << 32, low.forbidden | high.forbidden << 32};
-}
-
-HF_AVX2 HF_INLINE size_t store_marks_avx2(uint8_t *marks, uint64_t bits, uint32_t base) {
-    /* Storing too many is cheaper than a mispredicted branch, and few blocks have over six. */
-    const size_t count = (size_t)_mm_popcnt_u64(bits);
-    do {
-        HF_UNROLL(6)
-        for (size_t index = 0; index < 6; index++) {
-            hf_store_mark(marks, index, base + (uint32_t)_tzcnt_u64(bits));
-            bits = _blsr_u64(bits);
-        }
-        marks += 6 * sizeof base;
-    } while (HF_UNLIKELY(bits != 0));
-    return count;
-}
-
-HF_AVX2 void hf_scan_avx2(hf_state *state, const uint8_t *bytes, size_t size) {
-    static const hf_jobs jobs = {.classify = classify_avx2, .store_marks = store_marks_avx2};
-    hf_scan(state, bytes, size, &jobs);
+HF_AVX2 void hf_take_lines_avx2(hf_scan *scan) {
+    static const hf_jobs jobs = {controls_avx2, store_ends_avx2, count_tokens_avx2};
+    hf_take_lines(scan, &jobs);
 }
 
 #endif

@@ -1,74 +1,66 @@
-/* The kernel for little-endian AArch64. NEON cannot gather a bit from each lane, so this looks up
- * classes and transposes them, as the portable kernel does. */
+/* The kernel for little-endian AArch64. */
 #include "scan.h"
 
 #if HF_NEON_KERNEL
 #include <arm_neon.h>
 
+/* NEON cannot gather a bit from each lane. So each lane keeps its own bit of a byte, and three
+ * rounds of adding neighbours join eight lanes. */
+HF_INLINE uint8x16_t keep_own_bits_neon(uint8x16_t flags) {
+    return vandq_u8(flags, vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201)));
+}
+
+HF_INLINE uint8x16_t join_pairs_neon(uint8x16_t first, uint8x16_t second) {
+    return vpaddq_u8(keep_own_bits_neon(first), keep_own_bits_neon(second));
+}
+
+HF_INLINE uint64_t join_rest_neon(uint8x16_t first, uint8x16_t second) {
+    const uint8x16_t fours = vpaddq_u8(first, second);
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
+}
+
+HF_INLINE uint8x16_t are_controls_neon(const uint8_t *quarter) {
+    const uint8x16_t bytes = vld1q_u8(quarter);
+    const uint8x16_t low =
+        vbicq_u8(vcltq_u8(bytes, vdupq_n_u8(' ')), vceqq_u8(bytes, vdupq_n_u8('\t')));
+    return vorrq_u8(low, vceqq_u8(bytes, vdupq_n_u8(0x7F)));
+}
+
+HF_INLINE uint64_t controls_neon(const uint8_t *block) {
+    return join_rest_neon(
+        join_pairs_neon(are_controls_neon(block), are_controls_neon(block + 16)),
+        join_pairs_neon(are_controls_neon(block + 32), are_controls_neon(block + 48)));
+}
+
 /* An index past its table gives 0 in the first look-up and changes nothing in the second, so bytes
  * over 0x7F are in no class. */
-HF_INLINE uint8x16_t classes_neon(uint8x16_t bytes) {
+HF_INLINE uint8x16_t are_tokens_neon(const uint8_t *quarter) {
+    const uint8x16_t bytes = vld1q_u8(quarter);
     const uint8x16_t below_64 = vqtbl4q_u8(vld1q_u8_x4(hf_byte_classes), bytes);
-    return vqtbx4q_u8(below_64, vld1q_u8_x4(hf_byte_classes + 64), vsubq_u8(bytes, vdupq_n_u8(64)));
+    const uint8x16_t classes =
+        vqtbx4q_u8(below_64, vld1q_u8_x4(hf_byte_classes + 64), vsubq_u8(bytes, vdupq_n_u8(64)));
+    return vtstq_u8(classes, vdupq_n_u8(HF_BYTE_TOKEN));
 }
 
-/* Trades the `mask` bits of `*high` for the bits `distance` above them in `*low`. */
-HF_INLINE void trade_bits_neon(uint8x16_t *low, uint8x16_t *high, int8_t distance, uint8_t mask) {
-    const uint8x16_t raised = vshlq_u8(*high, vdupq_n_s8(distance));
-    const uint8x16_t lowered = vshlq_u8(*low, vdupq_n_s8((int8_t)-distance));
-    *low = vbslq_u8(vdupq_n_u8(mask), *low, raised);
-    *high = vbslq_u8(vdupq_n_u8(mask), lowered, *high);
+HF_INLINE size_t count_tokens_neon(const uint8_t *bytes, size_t start, size_t cr, size_t size) {
+    (void)cr;
+    const size_t half = hf_smaller(start, size - HF_HALF_BLOCK);
+    const uint8x16_t pairs =
+        join_pairs_neon(are_tokens_neon(bytes + half), are_tokens_neon(bytes + half + 16));
+    return hf_lowest_bit(~((join_rest_neon(pairs, pairs) & UINT32_MAX) >> (start - half)));
 }
 
-/* Each joins one nibble of every lane into a word: a word for `first`, then one for `second`. */
-HF_INLINE uint64x2_t low_nibbles_neon(uint8x16_t first, uint8x16_t second) {
-    return vreinterpretq_u64_u8(vsliq_n_u8(vuzp1q_u8(first, second), vuzp2q_u8(first, second), 4));
+HF_INLINE uint32_t count_zeros_neon(uint64_t bits) {
+    return hf_lowest_bit(bits | UINT64_C(1) << (HF_BLOCK - 1));
 }
 
-HF_INLINE uint64x2_t high_nibbles_neon(uint8x16_t first, uint8x16_t second) {
-    return vreinterpretq_u64_u8(vsriq_n_u8(vuzp2q_u8(first, second), vuzp1q_u8(first, second), 4));
+HF_INLINE void store_ends_neon(uint32_t *ends, uint64_t bits, uint32_t base) {
+    hf_store_ends(ends, bits, base, count_zeros_neon);
 }
 
-HF_INLINE hf_masks classify_neon(const uint8_t *block) {
-    /* Bit C of lane K of rows[J] is class C of input byte 4K+J. Two rounds of trades leave class C
-     * of those four bytes in the low nibble of lane K of rows[C], and class C+4 in the high one. */
-    const uint8x16x4_t bytes = vld4q_u8(block);
-    uint8x16_t rows[4] = {classes_neon(bytes.val[0]), classes_neon(bytes.val[1]),
-                          classes_neon(bytes.val[2]), classes_neon(bytes.val[3])};
-    trade_bits_neon(&rows[0], &rows[1], 1, 0x55);
-    trade_bits_neon(&rows[2], &rows[3], 1, 0x55);
-    trade_bits_neon(&rows[0], &rows[2], 2, 0x33);
-    trade_bits_neon(&rows[1], &rows[3], 2, 0x33);
-
-    const uint64x2_t cr_lf = low_nibbles_neon(rows[0], rows[1]);
-    const uint64x2_t colon_token = low_nibbles_neon(rows[2], rows[3]);
-    return (hf_masks){
-        .cr = vgetq_lane_u64(cr_lf, 0),
-        .lf = vgetq_lane_u64(cr_lf, 1),
-        .colon = vgetq_lane_u64(colon_token, 0),
-        .token = vgetq_lane_u64(colon_token, 1),
-        .forbidden = vgetq_lane_u64(high_nibbles_neon(rows[0], rows[1]), 0),
-    };
-}
-
-HF_INLINE size_t store_marks_neon(uint8_t *marks, uint64_t bits, uint32_t base) {
-    /* Six at a time, as with AVX2. The top bit gives the spare ones a bit to find. */
-    const uint64_t top_bit = UINT64_C(1) << (HF_BLOCK - 1);
-    const size_t count = (size_t)__builtin_popcountll(bits);
-    do {
-        HF_UNROLL(6)
-        for (size_t index = 0; index < 6; index++) {
-            hf_store_mark(marks, index, base + hf_lowest_bit(bits | top_bit));
-            bits &= bits - 1;
-        }
-        marks += 6 * sizeof base;
-    } while (HF_UNLIKELY(bits != 0));
-    return count;
-}
-
-void hf_scan_neon(hf_state *state, const uint8_t *bytes, size_t size) {
-    static const hf_jobs jobs = {.classify = classify_neon, .store_marks = store_marks_neon};
-    hf_scan(state, bytes, size, &jobs);
+void hf_take_lines_neon(hf_scan *scan) {
+    static const hf_jobs jobs = {controls_neon, store_ends_neon, count_tokens_neon};
+    hf_take_lines(scan, &jobs);
 }
 
 #endif

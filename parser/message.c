@@ -1,6 +1,5 @@
 /* The sequence of a message: heads, body, trailers, end. */
 #include "framing.h"
-#include "lines.h"
 
 static uint32_t or_default(uint32_t limit, uint32_t default_limit) {
     return limit != 0 ? limit : default_limit;
@@ -82,11 +81,12 @@ HF_INLINE hf_rule judge_trailer(void *parser, hf_name name, hf_text value) {
 
 HF_OUTLINE hf_event read_trailers(hf_parser *parser, const uint8_t *bytes, size_t size,
                                   hf_result *result) {
-    const hf_event event = hf_read_section(parser, bytes, size, &result->section, NULL);
+    uint32_t suspects = 0;
+    const hf_event event = hf_read_section(parser, bytes, size, &result->section, &suspects, NULL);
     if (event != HF_EVENT_HEAD) {
         return event;
     }
-    if (!hf_judge_fields(parser, &result->section, judge_trailer, parser)) {
+    if (!hf_judge_fields(parser, &result->section, suspects, judge_trailer, parser)) {
         return HF_EVENT_REFUSED;
     }
     hf_consume(&parser->state, result->section.size, result);
@@ -94,9 +94,10 @@ HF_OUTLINE hf_event read_trailers(hf_parser *parser, const uint8_t *bytes, size_
     return HF_EVENT_END;
 }
 
-/* After hf_read_chunks. */
-static hf_event chunked_event(hf_parser *parser, const uint8_t *bytes, size_t size,
-                              hf_result *result) {
+HF_OUTLINE hf_event read_chunked_body(hf_parser *parser, const uint8_t *bytes, size_t size,
+                                      hf_span *spans, size_t span_capacity, char *writable,
+                                      hf_result *result) {
+    hf_read_chunks(parser, bytes, size, spans, span_capacity, writable, result);
     /* Data that came before a bad byte is reported first, as it would be if it had come alone. */
     if (result->span_count > 0) {
         return HF_EVENT_BODY;
@@ -105,12 +106,6 @@ static hf_event chunked_event(hf_parser *parser, const uint8_t *bytes, size_t si
         return read_trailers(parser, bytes + result->consumed, size - result->consumed, result);
     }
     return parser->state.phase == HF_PHASE_REFUSED ? HF_EVENT_REFUSED : HF_EVENT_NEED_MORE;
-}
-
-HF_OUTLINE hf_event read_chunked_body(hf_parser *parser, const uint8_t *bytes, size_t size,
-                                      hf_span *spans, size_t span_capacity, hf_result *result) {
-    hf_read_chunks(parser, bytes, size, spans, span_capacity, NULL, result);
-    return chunked_event(parser, bytes, size, result);
 }
 
 hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *spans,
@@ -134,7 +129,7 @@ hf_event hf_parse(hf_parser *parser, const void *input, size_t size, hf_span *sp
         return HF_EVENT_NEED_MORE;
     }
     if (state->phase == HF_PHASE_CHUNKS) {
-        return read_chunked_body(parser, input, size, spans, span_capacity, result);
+        return read_chunked_body(parser, input, size, spans, span_capacity, NULL, result);
     }
     return read_plain_body(state, input, size, spans, result);
 }
@@ -144,8 +139,7 @@ hf_event hf_parse_in_place(hf_parser *parser, void *input, size_t size, hf_span 
     if (parser->state.phase != HF_PHASE_CHUNKS || size == 0) {
         return hf_parse(parser, input, size, body, 1, result);
     }
-    hf_read_chunks(parser, input, size, body, 1, input, result);
-    return chunked_event(parser, input, size, result);
+    return read_chunked_body(parser, input, size, body, 1, input, result);
 }
 
 static bool is_in_body(const hf_state *state) {

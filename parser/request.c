@@ -1,7 +1,6 @@
 /* A request's head: which host it is for, where it ends, and whether another may follow. */
 #include "request.h"
 #include "framing.h"
-#include "lines.h"
 
 /* What a request has said so far. */
 typedef struct request_facts {
@@ -37,27 +36,24 @@ HF_INLINE hf_rule judge_request_field(void *context, hf_name name, hf_text value
     return hf_judge_framing_field(&facts->declared, name, value);
 }
 
-/* Returns false after a refusal. */
-HF_INLINE bool judge_request(hf_parser *parser, const hf_section *head, request_facts *facts) {
-    const hf_declared *const declared = &facts->declared;
+/* Returns HEAD or REFUSED. */
+HF_INLINE hf_event judge_request(hf_parser *parser, const hf_section *head, uint32_t suspects,
+                                 request_facts *facts) {
     const hf_rule rule = hf_split_target(facts->method, facts->target_text, &facts->target);
     if (HF_UNLIKELY(rule != HF_RULE_NONE)) {
-        hf_refuse(parser, rule, facts->method.length + 1);
-        return false;
+        return hf_refuse(parser, rule, facts->method.length + 1);
     }
     facts->host = (hf_authority){{facts->method.bytes, 0}, 0, HF_NO_PORT};
-    if (!hf_judge_fields(parser, head, judge_request_field, facts)) {
-        return false;
+    if (!hf_judge_fields(parser, head, suspects, judge_request_field, facts)) {
+        return HF_EVENT_REFUSED;
     }
-    if (HF_UNLIKELY(facts->host.text.length == 0 && declared->minor_version == 1)) {
-        hf_refuse(parser, HF_RULE_HOST_MISSING, head->size - 2);
-        return false;
+    if (HF_UNLIKELY(facts->host.text.length == 0 && facts->declared.minor_version == 1)) {
+        return hf_refuse(parser, HF_RULE_HOST_MISSING, head->size - 2);
     }
-    if (HF_UNLIKELY(facts->target.form == HF_TARGET_AUTHORITY) && hf_declares_body(declared)) {
-        hf_refuse(parser, HF_RULE_CONNECT_WITH_BODY, 0);
-        return false;
+    if (facts->target.form == HF_TARGET_AUTHORITY && hf_declares_body(&facts->declared)) {
+        return hf_refuse(parser, HF_RULE_CONNECT_WITH_BODY, 0);
     }
-    return true;
+    return HF_EVENT_HEAD;
 }
 
 HF_INLINE hf_range range_in(const hf_section *head, hf_text text) {
@@ -106,8 +102,9 @@ static hf_event read_request_head(hf_parser *parser, const uint8_t *bytes, size_
                                   hf_request_head *request, hf_result *result) {
     hf_state *const state = &parser->state;
     const hf_section *const head = &result->section;
+    uint32_t suspects = 0;
     const hf_event event =
-        hf_read_section(parser, bytes, size, &result->section, hf_read_request_line);
+        hf_read_section(parser, bytes, size, &result->section, &suspects, hf_read_request_line);
     if (event != HF_EVENT_HEAD) {
         return event;
     }
@@ -117,7 +114,7 @@ static hf_event read_request_head(hf_parser *parser, const uint8_t *bytes, size_
     facts.expects_continue = false;
     facts.method = (hf_text){bytes, state->method_length};
     facts.target_text = (hf_text){bytes + facts.method.length + 1, state->target_length};
-    if (!judge_request(parser, head, &facts)) {
+    if (judge_request(parser, head, suspects, &facts) == HF_EVENT_REFUSED) {
         return HF_EVENT_REFUSED;
     }
     describe_request(head, &facts, request);
@@ -175,21 +172,11 @@ hf_event hf_parse_request_head(hf_parser *parser, const void *input, size_t size
 }
 
 unsigned hf_rule_answer(hf_rule rule) {
-    switch (rule) {
-    case HF_RULE_REQUEST_LINE_TOO_LONG:
-        return 414;
-    case HF_RULE_HEAD_TOO_LARGE:
-    case HF_RULE_TOO_MANY_FIELDS:
-    case HF_RULE_TRAILERS_TOO_LARGE:
-        return 431;
-    case HF_RULE_CALLER_MISUSE:
-        return 500;
-    case HF_RULE_TRANSFER_ENCODING_VALUE:
-        return 501;
-    case HF_RULE_VERSION_UNSUPPORTED:
-    case HF_RULE_HTTP_2_PREFACE:
-        return 505;
-    default:
-        return 400;
-    }
+    static const uint16_t answers[HF_RULE_COUNT] = {
+        [HF_RULE_REQUEST_LINE_TOO_LONG] = 414, [HF_RULE_HEAD_TOO_LARGE] = 431,
+        [HF_RULE_TOO_MANY_FIELDS] = 431,       [HF_RULE_TRAILERS_TOO_LARGE] = 431,
+        [HF_RULE_CALLER_MISUSE] = 500,         [HF_RULE_TRANSFER_ENCODING_VALUE] = 501,
+        [HF_RULE_VERSION_UNSUPPORTED] = 505,   [HF_RULE_HTTP_2_PREFACE] = 505,
+    };
+    return (unsigned)rule < HF_RULE_COUNT && answers[rule] != 0 ? answers[rule] : 400;
 }

@@ -11,6 +11,7 @@
 
 enum {
     HF_NO_PORT = -1,
+    HF_PORT_DIGITS = 5,
 };
 
 /* host[:port], or nothing. */

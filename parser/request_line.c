@@ -9,23 +9,11 @@ typedef enum request_step {
     HF_AT_VERSION,
 } request_step;
 
-static bool is_target_byte(uint8_t byte) {
-    return byte > ' ' && byte <= '~' && byte != '#';
-}
-
 /* The first offset from `next` that holds no target byte, or `size`. */
 HF_INLINE size_t pass_target(const uint8_t *bytes, size_t next, size_t size) {
     for (;; next++) {
-        /* Eight at a time, over all target bytes but two rare ones. */
-        for (; size - next >= 8; next += 8) {
-            const uint64_t others =
-                hf_bytes_outside(hf_load64(bytes + next), HF_EACH_BYTE('$'), HF_EACH_BYTE('~'));
-            if (others != 0) {
-                next += hf_lowest_bit(others) / 8;
-                break;
-            }
-        }
-        if (next == size || !is_target_byte(bytes[next])) {
+        next = hf_pass_printable(bytes, next, size, '#' + 1);
+        if (next == size || (bytes[next] != '!' && bytes[next] != '"')) {
             return next;
         }
     }
@@ -39,9 +27,8 @@ static hf_rule version_rule(const uint8_t *bytes, size_t offset, size_t good) {
         hf_load64(bytes + last - 7) == hf_load64(preface + last - 7)) {
         return HF_RULE_HTTP_2_PREFACE;
     }
-    const bool digit = bytes[offset] >= '0' && bytes[offset] <= '9';
-    return digit && good >= sizeof "HTTP/" - 1 ? HF_RULE_VERSION_UNSUPPORTED
-                                               : HF_RULE_REQUEST_VERSION;
+    return hf_is_digit(bytes[offset]) && good >= sizeof "HTTP/" - 1 ? HF_RULE_VERSION_UNSUPPORTED
+                                                                    : HF_RULE_REQUEST_VERSION;
 }
 
 static void refuse_byte(hf_parser *parser, const uint8_t *bytes, size_t offset, hf_rule rule) {
@@ -53,10 +40,7 @@ HF_INLINE bool read_method(hf_parser *parser, const uint8_t *bytes, size_t size)
     enum {
         TLS_HANDSHAKE = 0x16,
     };
-    size_t next = parser->state.scanned;
-    while (next < size && hf_byte_is(bytes[next], HF_BYTE_TOKEN)) {
-        next++;
-    }
+    const size_t next = hf_pass_class(bytes, parser->state.scanned, size, HF_BYTE_TOKEN);
     parser->state.scanned = (uint32_t)next;
     if (next == size) {
         return false;

@@ -1,6 +1,5 @@
 /* A response's head: its status line, where the response ends, and whether another may follow. */
 #include "framing.h"
-#include "lines.h"
 
 /* Offsets in "HTTP/1.1 200 OK". */
 enum {
@@ -101,10 +100,10 @@ static hf_range reason_of(const hf_section *head) {
     return hf_range_between(hf_smaller(cr, HF_STATUS_REASON_AT), cr);
 }
 
-static bool judge_response(hf_parser *parser, const hf_section *head) {
+static bool judge_response(hf_parser *parser, const hf_section *head, uint32_t suspects) {
     hf_response *const response = &parser->response;
     hf_declared declared = {.length = HF_NO_LENGTH, .minor_version = response->minor_version};
-    if (!hf_judge_fields(parser, head, hf_judge_framing_field, &declared)) {
+    if (!hf_judge_fields(parser, head, suspects, hf_judge_framing_field, &declared)) {
         return false;
     }
     const unsigned asked = parser->state.flags;
@@ -128,11 +127,13 @@ hf_event hf_read_response_head(hf_parser *parser, const uint8_t *bytes, size_t s
         return state->flags & HF_FLAG_REQUEST ? hf_refuse_misuse(parser, HF_MISUSE_DIRECTION)
                                               : hf_read_after_close(parser, size);
     }
-    const hf_event event = hf_read_section(parser, bytes, size, &result->section, read_status_line);
+    uint32_t suspects = 0;
+    const hf_event event =
+        hf_read_section(parser, bytes, size, &result->section, &suspects, read_status_line);
     if (event != HF_EVENT_HEAD) {
         return event;
     }
-    if (!judge_response(parser, &result->section)) {
+    if (!judge_response(parser, &result->section, suspects)) {
         return HF_EVENT_REFUSED;
     }
     hf_consume(state, result->section.size, result);

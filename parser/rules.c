@@ -129,43 +129,30 @@
 #define HF_ROOM_FOR(rule, ...) char for_##rule[sizeof HF_COLUMN(__VA_ARGS__)];
 #define HF_TEXT_FOR(rule, ...) HF_COLUMN(__VA_ARGS__),
 #define HF_START_FOR(rule, ...) [HF_RULE_##rule] = offsetof(struct column, for_##rule),
-#define HF_DEFINE_TEXTS_AND_STARTS                                                                 \
-    static const struct column {                                                                   \
-        HF_RULES(HF_ROOM_FOR)                                                                      \
-    } texts = {HF_RULES(HF_TEXT_FOR)};                                                             \
-    static const uint16_t starts[HF_RULE_COUNT] = {HF_RULES(HF_START_FOR)}
-
-static const char *rule_text(const void *texts, const uint16_t starts[HF_RULE_COUNT],
-                             hf_rule rule) {
-    return (const char *)texts + starts[(unsigned)rule < HF_RULE_COUNT ? rule : HF_RULE_NONE];
-}
+#define HF_DEFINE_COLUMN(function)                                                                 \
+    const char *function(hf_rule rule) {                                                           \
+        static const struct column {                                                               \
+            HF_RULES(HF_ROOM_FOR)                                                                  \
+        } texts = {HF_RULES(HF_TEXT_FOR)};                                                         \
+        static const uint16_t starts[HF_RULE_COUNT] = {HF_RULES(HF_START_FOR)};                    \
+        return (const char *)&texts +                                                              \
+               starts[(unsigned)rule < HF_RULE_COUNT ? rule : HF_RULE_NONE];                       \
+    }
 
 #define HF_COLUMN(name, message, reason, reference) name
-const char *hf_rule_name(hf_rule rule) {
-    HF_DEFINE_TEXTS_AND_STARTS;
-    return rule_text(&texts, starts, rule);
-}
+HF_DEFINE_COLUMN(hf_rule_name)
 #undef HF_COLUMN
 
 #define HF_COLUMN(name, message, reason, reference) message
-const char *hf_rule_message(hf_rule rule) {
-    HF_DEFINE_TEXTS_AND_STARTS;
-    return rule_text(&texts, starts, rule);
-}
+HF_DEFINE_COLUMN(hf_rule_message)
 #undef HF_COLUMN
 
 #define HF_COLUMN(name, message, reason, reference) reason
-const char *hf_rule_reason(hf_rule rule) {
-    HF_DEFINE_TEXTS_AND_STARTS;
-    return rule_text(&texts, starts, rule);
-}
+HF_DEFINE_COLUMN(hf_rule_reason)
 #undef HF_COLUMN
 
 #define HF_COLUMN(name, message, reason, reference) reference
-const char *hf_rule_reference(hf_rule rule) {
-    HF_DEFINE_TEXTS_AND_STARTS;
-    return rule_text(&texts, starts, rule);
-}
+HF_DEFINE_COLUMN(hf_rule_reference)
 #undef HF_COLUMN
 
 const char *hf_refusal_message(const hf_refusal *refusal) {

@@ -1,11 +1,6 @@
 /* Which host a request is for: the forms of a target, and host[:port]. RFC 9112 section 3.2. */
 #include "request.h"
 
-enum {
-    HF_PORT_DIGITS = 5,
-    HF_LARGEST_PORT = 65535,
-};
-
 static hf_text text_from(hf_text text, size_t start) {
     return (hf_text){text.bytes + start, text.length - start};
 }
@@ -14,38 +9,17 @@ static bool is_letter(uint8_t byte) {
     return hf_lower_case(byte) >= 'a' && hf_lower_case(byte) <= 'z';
 }
 
-static bool is_digit(uint8_t byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 /* The length of the host that starts `text`, which is not empty; or 0. */
 static size_t measure_host(hf_text text) {
-    size_t length = 0;
     if (HF_LIKELY(text.bytes[0] != '[')) {
-        while (length < text.length && hf_byte_is(text.bytes[length], HF_BYTE_HOST)) {
-            length++;
-        }
-        return length;
+        return hf_pass_class(text.bytes, 0, text.length, HF_BYTE_HOST);
     }
+    size_t length = 0;
     do {
         length++;
     } while (length < text.length && (hf_byte_is(text.bytes[length], HF_BYTE_HEX | HF_BYTE_COLON) ||
                                       text.bytes[length] == '.'));
     return length > 1 && length < text.length && text.bytes[length] == ']' ? length + 1 : 0;
-}
-
-static int32_t read_port(hf_text digits) {
-    if (digits.length == 0 || digits.length > HF_PORT_DIGITS) {
-        return HF_NO_PORT;
-    }
-    int32_t port = 0;
-    for (size_t index = 0; index < digits.length; index++) {
-        if (!is_digit(digits.bytes[index])) {
-            return HF_NO_PORT;
-        }
-        port = port * 10 + (digits.bytes[index] - '0');
-    }
-    return port <= HF_LARGEST_PORT ? port : HF_NO_PORT;
 }
 
 bool hf_split_authority(hf_text text, hf_authority *authority) {
@@ -54,12 +28,16 @@ bool hf_split_authority(hf_text text, hf_authority *authority) {
     if (length == 0 || length == text.length) {
         return length > 0;
     }
-    authority->port = read_port(text_from(text, length + 1));
-    return text.bytes[length] == ':' && authority->port != HF_NO_PORT;
+    size_t end = length + 1;
+    const uint64_t port = hf_read_decimal(text, &end);
+    const size_t digits = end - (length + 1);
+    authority->port = (int32_t)(uint16_t)port;
+    return text.bytes[length] == ':' && end == text.length && digits > 0 &&
+           digits <= HF_PORT_DIGITS && port <= UINT16_MAX;
 }
 
 static bool continues_scheme(uint8_t byte) {
-    return is_letter(byte) || is_digit(byte) || byte == '+' || byte == '-' || byte == '.';
+    return is_letter(byte) || hf_is_digit(byte) || byte == '+' || byte == '-' || byte == '.';
 }
 
 static hf_rule split_absolute_form(hf_text text, hf_target *target) {

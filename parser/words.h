@@ -52,12 +52,11 @@ HF_INLINE uint64_t hf_load64(const void *bytes) {
     return hf_load(bytes, 8);
 }
 
-/* Tests eight bytes at once against eight ASCII ranges, and sets the top bit of each byte of `word`
- * that is outside its own. A top bit lent to each subtraction survives unless it is borrowed. */
+/* Tests eight bytes at once against eight ASCII ranges. The lowest bit of the result, if it has
+ * any, is in the first byte of `word` that is outside its own: there, one subtraction goes below
+ * zero. */
 HF_INLINE uint64_t hf_bytes_outside(uint64_t word, uint64_t lowest, uint64_t highest) {
-    const uint64_t top = HF_EACH_BYTE(0x80);
-    const uint64_t within = ((word | top) - lowest) & ((highest | top) - (word & ~top));
-    return (word | ~within) & top;
+    return ((word - lowest) | (highest - word)) & HF_EACH_BYTE(0x80);
 }
 
 /* `bits` is not 0. */
@@ -70,47 +69,12 @@ HF_INLINE unsigned hf_lowest_bit(uint64_t bits) {
 #endif
 }
 
-/* Thumb-1, as on a Cortex-M0, would call the compiler's library to shift 64 bits by a variable or
- * to multiply them. Each `count` is below 64. */
+HF_INLINE uint64_t hf_times_ten(uint64_t number) {
+    uint64_t twice = number * 2;
 #if defined(__thumb__) && !defined(__thumb2__)
-HF_INLINE uint64_t hf_shift_left(uint64_t bits, size_t count) {
-    const uint32_t low = count < 32 ? (uint32_t)bits : 0;
-    const uint32_t high = count < 32 ? (uint32_t)(bits >> 32) : (uint32_t)bits;
-    count %= 32;
-    return (uint64_t)(high << count | low >> 1 >> (31 - count)) << 32 | low << count;
-}
-
-HF_SHARED uint64_t hf_shift_right(uint64_t bits, size_t count) {
-    const uint32_t low = count < 32 ? (uint32_t)bits : (uint32_t)(bits >> 32);
-    const uint32_t high = count < 32 ? (uint32_t)(bits >> 32) : 0;
-    count %= 32;
-    return (uint64_t)(high >> count) << 32 | (low >> count | high << 1 << (31 - count));
-}
-
-HF_SHARED uint64_t hf_multiply(uint64_t number, uint32_t factor) {
-    uint64_t product = 0;
-    for (; factor != 0; factor >>= 1, number <<= 1) {
-        product += factor & 1 ? number : 0;
-    }
-    return product;
-}
-#else
-HF_INLINE uint64_t hf_shift_left(uint64_t bits, size_t count) {
-    return bits << count;
-}
-
-HF_SHARED uint64_t hf_shift_right(uint64_t bits, size_t count) {
-    return bits >> count;
-}
-
-HF_INLINE uint64_t hf_multiply(uint64_t number, uint32_t factor) {
-    return number * factor;
-}
+    __asm__("" : "+r"(twice)); /* Or a Cortex-M0 would call the compiler's library to multiply. */
 #endif
-
-/* The bits below the lowest set one; all 64 if none is set. */
-HF_INLINE uint64_t hf_bits_below(uint64_t bits) {
-    return ~bits & (bits - 1);
+    return twice * 4 + number + number;
 }
 
 HF_INLINE size_t hf_smaller(size_t size, uint64_t bound) {

@@ -19,7 +19,7 @@ static void put_text(hf_draft *out, hf_text text, unsigned punctuation, hf_rule 
 }
 
 void hf_put_line_text(hf_draft *out, hf_text text, hf_rule rule) {
-    put_text(out, text, HF_BYTE_CR | HF_BYTE_LF, rule);
+    put_text(out, text, HF_BYTE_CR_OR_LF, rule);
 }
 
 static unsigned take_last_digit(uint64_t *number, unsigned base) {
@@ -52,7 +52,7 @@ void hf_put_decimal(hf_draft *out, uint64_t number) {
 }
 
 void hf_put_field(hf_draft *out, hf_text name, hf_text value) {
-    put_text(out, name, HF_BYTE_CR | HF_BYTE_LF | HF_BYTE_COLON, HF_RULE_FIELD_NAME_BYTE);
+    put_text(out, name, HF_BYTE_CR_OR_LF | HF_BYTE_COLON, HF_RULE_FIELD_NAME_BYTE);
     hf_put(out, ": ", value.length > 0 ? 2 : 1);
     hf_put_line_text(out, value, HF_RULE_FIELD_VALUE_CONTROL);
     HF_PUT(out, "\r\n");
