@@ -69,8 +69,9 @@ typedef enum hf_event {
     HF_EVENT_REFUSED,     /* See hf_parser.refusal. Close the connection. */
     HF_EVENT_TRUNCATED,   /* The input ended inside a message. */
     HF_EVENT_NO_RESPONSE, /* The input ended before the message's first byte. */
-    HF_EVENT_NO_REQUEST = HF_EVENT_NO_RESPONSE,
 } hf_event;
+
+#define HF_EVENT_NO_REQUEST HF_EVENT_NO_RESPONSE
 
 typedef enum hf_framing {
     HF_FRAMING_NONE,

@@ -12,12 +12,12 @@
 
 HF_AVX2 HF_INLINE uint64_t half_controls_avx2(const uint8_t *half_block) {
     const __m256i bytes = _mm256_loadu_si256((const __m256i *)half_block);
-    /* Only a byte below a space leaves the top bit of 0x9F set. Tab's entry has none to leave. */
-    const char top = (char)0x9F;
-    const __m256i tops = HF_LOOK_UP(bytes, top, top, top, top, top, top, top, top, top, 0, top, top,
-                                    top, top, top, top);
-    const __m256i deletes = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(0x7F));
-    return (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(_mm256_subs_epu8(tops, bytes), deletes));
+    /* Only a byte below a space leaves the top bit of 0x9F set. Tab and DEL are the exceptions. */
+    const __m256i low = _mm256_subs_epu8(_mm256_set1_epi8((char)0x9F), bytes);
+    const __m256i exceptions =
+        HF_LOOK_UP(bytes, 1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', 0, 0, 0, 0, 0, 0x7F);
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_xor_si256(low, _mm256_cmpeq_epi8(bytes, exceptions)));
 }
 
 HF_AVX2 HF_INLINE uint64_t controls_avx2(const uint8_t *block) {
