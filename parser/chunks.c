@@ -36,9 +36,9 @@ enum {
 
 typedef enum byte_kind {
     HF_TEXT, /* Allowed only in quotes. */
-    HF_TOKEN = HF_BYTE_TOKEN,
-    HF_CONTROL = HF_BYTE_CONTROL,
-    HF_RETURN = HF_BYTE_CONTROL | HF_BYTE_TOKEN, /* No byte is in both classes. */
+    HF_TOKEN,
+    HF_CONTROL,
+    HF_RETURN, /* Keeps its value when the class of controls is added. */
     HF_SPACE,
     HF_SEMICOLON,
     HF_EQUALS,
@@ -46,6 +46,8 @@ typedef enum byte_kind {
     HF_BACKSLASH,
     HF_KINDS,
 } byte_kind;
+
+_Static_assert(HF_BYTE_TOKEN == 1 && HF_BYTE_CONTROL == 2, "two classes are kinds too");
 
 HF_INLINE unsigned kind_of(uint8_t byte) {
     static const uint8_t kinds[HF_FOR_SIZE ? '\\' + 1 : 256] = {

@@ -54,7 +54,7 @@ HF_SHARED bool hf_text_is_word(hf_text text, const char *word, size_t length) {
 
 #define HF_NAME_CONSTANT(constant, initial, word) HF_NAME_##constant = sizeof(word) - 1,
 typedef enum hf_name {
-    HF_NAME_OTHER,
+    HF_NAME_OTHER = 0,
     HF_NAMES(HF_NAME_CONSTANT)
 } hf_name;
 

@@ -81,7 +81,15 @@ HF_SHARED bool hf_read_reuse_option(hf_text option, hf_declared *declared) {
 
 /* RFC 9110 section 7.6.1. Nearly every value is one option, which needs no splitting. */
 HF_INLINE hf_rule hf_read_connection(hf_text value, hf_declared *declared) {
-    for (bool more = !hf_read_reuse_option(value, declared); HF_UNLIKELY(more);) {
+    if (HF_LIKELY(hf_read_reuse_option(value, declared))) {
+        return HF_RULE_NONE;
+    }
+    size_t token_bytes = 0;
+    for (size_t index = 0; index < value.length; index++) {
+        token_bytes += hf_byte_is(value.bytes[index], HF_BYTE_TOKEN);
+    }
+    size_t member_bytes = 0;
+    for (bool more = true; more;) {
         hf_text member;
         more = hf_take_member(&value, &member);
         const hf_name name = hf_name_of(member);
@@ -93,11 +101,10 @@ HF_INLINE hf_rule hf_read_connection(hf_text value, hf_declared *declared) {
         }
         declared->names_upgrade |= name == HF_NAME_UPGRADE;
         hf_read_reuse_option(member, declared);
-        /* Another recipient may find "close" in a member that is not a token. */
-        for (size_t index = 0; index < member.length; index++) {
-            declared->close |= !hf_byte_is(member.bytes[index], HF_BYTE_TOKEN);
-        }
+        member_bytes += member.length;
     }
+    /* Another recipient may find "close" in a member that is not a token. */
+    declared->close |= member_bytes != token_bytes;
     return HF_RULE_NONE;
 }
 

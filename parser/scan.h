@@ -80,7 +80,7 @@ HF_TEMPLATE void hf_take_lines(hf_scan *scan, const hf_jobs *jobs) {
     const size_t first = scan->field_count;
     size_t taken = 0;
     for (; taken < lines; taken++) {
-        const size_t cr = ends[taken + 1];
+        const size_t cr = ends[taken + 1]; // NOLINT(clang-analyzer-core.uninitialized.Assign)
         size_t length = jobs->count_tokens(bytes, start, cr, size);
         if (HF_UNLIKELY(bytes[start + length] != ':')) {
             length = hf_pass_class(bytes, start + length, cr, HF_BYTE_TOKEN) - start;
