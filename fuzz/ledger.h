@@ -33,6 +33,7 @@ typedef struct {
     spec_direction direction;
 } fuzz_witness;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): users' ledgers may rely on the order.
 typedef struct {
     const char *name;
     fuzz_entry_kind kind;
