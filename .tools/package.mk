@@ -2,7 +2,7 @@
 
 VERSION := $(shell sed -n 's/^.define HF_VERSION "\(.*\)"/\1/p' parser/hardframe.h)
 # The soname's number. Raise it in a release that breaks programs linked against the last.
-ABI := 0
+ABI := 1
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

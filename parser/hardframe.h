@@ -25,7 +25,7 @@ extern "C" {
 #define HF_MUST_USE
 #endif
 
-#define HF_VERSION "0.1.0"
+#define HF_VERSION "0.2.0"
 
 /* ---- What the caller supplies ---- */
 

@@ -60,7 +60,7 @@ int main(void) {
             return 0;
         case HF_EVENT_REFUSED:
             fprintf(stderr, "byte %" PRIu64 ": %s [%s]\n", parser.refusal.offset,
-                    hf_rule_message(parser.refusal.rule), hf_rule_name(parser.refusal.rule));
+                    hf_refusal_message(&parser.refusal), hf_rule_name(parser.refusal.rule));
             return 1;
         case HF_EVENT_TRUNCATED:
         case HF_EVENT_NO_RESPONSE:

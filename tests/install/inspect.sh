@@ -5,7 +5,7 @@ files_in() { find "$1" ! -type d -printf '%P\n' | sort; }
 
 # library_files NAME LIB VERSION
 library_files() {
-    printf '%s\n' "$2/lib$1.a" "$2/lib$1.so" "$2/lib$1.so.0" "$2/lib$1.so.$3" "$2/pkgconfig/$1.pc" \
+    printf '%s\n' "$2/lib$1.a" "$2/lib$1.so" "$2/lib$1.so.1" "$2/lib$1.so.$3" "$2/pkgconfig/$1.pc" \
         "include/$(echo "$1" | tr - _).h" "share/man/man3/$1.3"
 }
 
@@ -32,7 +32,7 @@ inspect_hardening() {
 
 # inspect_library FOLDER NAME HEADER
 inspect_library() {
-    shows "SONAME.*\[$2\.so\.0\]" readelf -d "$1/$2.so"
+    shows "SONAME.*\[$2\.so\.1\]" readelf -d "$1/$2.so"
     shows '^hf_' declared "$3"
     same "the exports of $2" "$(declared "$3")" "$(defined -D "$1/$2.so")"
     same "foreign names in $2.a" '' "$(defined "$1/$2.a" | grep -v '^hf_')"
@@ -48,7 +48,7 @@ inspect_install() {
     inspect_library "$1/$2" libhardframe "$1/include/hardframe.h"
     inspect_library "$1/$2" libhardframe-client "$1/include/hardframe_client.h"
     inspect_hardening "$1/bin/hardframe"
-    shows 'NEEDED.*\[libhardframe\.so\.0\]' readelf -d "$1/$2/libhardframe-client.so"
+    shows 'NEEDED.*\[libhardframe\.so\.1\]' readelf -d "$1/$2/libhardframe-client.so"
     # _FORTIFY_SOURCE. The parser calls nothing that it would replace.
     shows 'printf_chk' nm -Du "$1/$2/libhardframe-client.so"
     shows 'printf_chk' nm -Du "$1/bin/hardframe"

@@ -15,8 +15,8 @@ run_examples() {
     run_fetch "$1/fetch"
     shows '^200 12 bytes' "$1/many" "http://127.0.0.1:$NGINX_PORT/hello"
     shows '^hello world$' "$1/event_loop" "http://127.0.0.1:$NGINX_PORT/hello" </dev/null
-    shows 'NEEDED.*libhardframe\.so\.0' readelf -d "$1/parse"
-    shows 'NEEDED.*libhardframe-client\.so\.0' readelf -d "$1/fetch"
+    shows 'NEEDED.*libhardframe\.so\.1' readelf -d "$1/parse"
+    shows 'NEEDED.*libhardframe-client\.so\.1' readelf -d "$1/fetch"
 }
 
 # use_from_shell LIBDIR EXAMPLES: eval undoes pkg-config's escaping of spaces.

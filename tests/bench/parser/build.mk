@@ -43,3 +43,21 @@ bench-parser-rows:
 		PICOHTTPPARSER_DIR=$(PICOHTTPPARSER_DIR) bench-parser-programs
 	@mkdir -p $(BUILD)/bench
 	@tests/bench/parser/rows $(BENCH_PARSER) $(BUILD)/clang/bench-parser >$(BUILD)/bench/parser.rows
+
+# No Arm machine is at hand, so NEON is counted and not timed.
+$(call add_flavor,arm-bench,$$(CLANG) --target=aarch64-linux-gnu -O3)
+$(call peer_flavor,arm-bench)
+BENCH_NEON_OWN := $(call objects,arm-bench,$(patsubst %,tests/bench/parser/%.c,once parsers workloads))
+$(BENCH_NEON_OWN): INCLUDES := $(PEER_INCLUDES)
+$(BENCH_NEON_OWN): $(LLHTTP_HEADER) $(PICOHTTPPARSER_HEADER)
+$(BENCH_PARSER)/neon: $(BENCH_NEON_OWN) $(call objects,aarch64,$(PARSER_SOURCES)) \
+		$(call llhttp_objects,arm-bench) $(call picohttpparser_objects,arm-bench)
+	$(call link,arm-bench,$(CROSS_LINK))
+
+.PHONY: bench-neon
+bench-neon: ## Count the NEON kernel's instructions beside its peers', under qemu: HEADS=FILE REQUESTS=FILE
+	$(if $(and $(HEADS),$(REQUESTS)),,$(error bench-neon needs HEADS=FILE and REQUESTS=FILE))
+	$(call with_packages,$(BENCH_PARSER_PACKAGES) $(PORTABILITY_PACKAGES),$(BENCH_PARSER)/neon)
+	@tests/bench/parser/count-instructions $(BENCH_PARSER)/neon responses '$(HEADS)' >$(BENCH_PARSER)/neon.rows
+	@tests/bench/parser/count-instructions $(BENCH_PARSER)/neon requests '$(REQUESTS)' >>$(BENCH_PARSER)/neon.rows
+	@tests/bench/table --ratios $(BENCH_PARSER)/neon.rows

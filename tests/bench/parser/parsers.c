@@ -98,13 +98,18 @@ static uint64_t read_stream(const workload *work, int variant, bool in_place) {
         return 0;
     }
     const item stream = work->order[0];
+    hf_event event = HF_EVENT_END;
     for (size_t done = 0;;) {
+        hf_request_head request;
         hf_result result;
         result.section.size = 0;
-        const hf_event event = in_place ? hf_parse_in_place(&parser, stream.bytes + done,
-                                                            stream.size - done, spans, &result)
-                                        : hf_parse(&parser, stream.bytes + done, stream.size - done,
-                                                   spans, SPANS, &result);
+        char *const rest = stream.bytes + done;
+        if (work->requests && event == HF_EVENT_END) {
+            event = hf_parse_request_head(&parser, rest, stream.size - done, &request, &result);
+        } else {
+            event = in_place ? hf_parse_in_place(&parser, rest, stream.size - done, spans, &result)
+                             : hf_parse(&parser, rest, stream.size - done, spans, SPANS, &result);
+        }
         done += result.consumed;
         if (event == HF_EVENT_REFUSED) {
             /* A framing field is refused at its name, but only after its whole section is read. */
@@ -113,7 +118,7 @@ static uint64_t read_stream(const workload *work, int variant, bool in_place) {
         if (event == HF_EVENT_NEED_MORE || event > HF_EVENT_END) {
             return stream.size;
         }
-        if (event == HF_EVENT_END) {
+        if (event == HF_EVENT_END && !work->requests) {
             hf_expect(&parser, HF_REQUEST_PLAIN);
         }
     }
@@ -195,7 +200,8 @@ static uint64_t run_llhttp(const workload *work, const llhttp_settings_t *settin
         const item response = work->order[visit];
         for (size_t given = 0, next = 0; given < response.size; given = next) {
             next = after_next_piece(work, response, given);
-            const llhttp_errno_t error = llhttp_execute(&parser, response.bytes + given, next - given);
+            const llhttp_errno_t error =
+                llhttp_execute(&parser, response.bytes + given, next - given);
             if (error != HPE_OK && error != HPE_PAUSED_UPGRADE) {
                 return 0;
             }
@@ -227,7 +233,7 @@ uint64_t llhttp_stream(const workload *work, int variant) {
     const item stream = work->order[0];
     llhttp_record record = {0};
     llhttp_t parser;
-    llhttp_init(&parser, HTTP_RESPONSE, &whole_responses);
+    llhttp_init(&parser, work->requests ? HTTP_REQUEST : HTTP_RESPONSE, &whole_responses);
     parser.data = &record;
     return llhttp_execute(&parser, stream.bytes, stream.size) == HPE_OK
                ? stream.size

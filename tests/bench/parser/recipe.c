@@ -7,6 +7,7 @@
 
 #define STATUS "HTTP/1.1 200\r\n"
 #define CHUNKED STATUS "Transfer-Encoding: chunked\r\n\r\n"
+#define HOST " HTTP/1.1\r\nHost:"
 #define EMPTY "Content-Length:0\r\n\r\n"
 
 recipe starting_recipe(size_t index) {
@@ -25,8 +26,12 @@ recipe starting_recipe(size_t index) {
         {CHUNKED "1;a=\"", {"a", "\\\""}, "\"\r\na\r\n0\r\n\r\n", 900},
         {CHUNKED "1\r\na\r\n0;a", {";a", " ;a=b"}, "\r\n\r\n", 900},
         {CHUNKED "0\r\n", {"a:\r\n", "b: c\r\n"}, "\r\n", 900},
+        {"", {"A /" HOST "a\r\n\r\n", "\r\nPUT a://b:1" HOST "b:1\r\n\r\n"}, "", 4000},
+        {"A /", {"!", "a"}, HOST "a\r\n\r\n", 4000},
+        {"A a", {"+", "a"}, "://b" HOST "b\r\n\r\n", 4000},
+        {"A /" HOST "[", {".", "a"}, "]\r\n\r\n", 4000},
     };
-    recipe plan = {.piece_bytes = starts[index].piece_bytes};
+    recipe plan = {.piece_bytes = starts[index].piece_bytes, .requests = index >= RESPONSE_RECIPES};
     snprintf(plan.opening, TEXT_CAPACITY, "%s", starts[index].opening);
     snprintf(plan.closing, TEXT_CAPACITY, "%s", starts[index].closing);
     for (size_t piece = 0; piece < PIECES; piece++) {

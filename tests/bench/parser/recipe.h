@@ -2,11 +2,13 @@
 #ifndef TESTS_BENCH_PARSER_RECIPE_H
 #define TESTS_BENCH_PARSER_RECIPE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    STARTING_RECIPES = 11,
+    RESPONSE_RECIPES = 11,
+    STARTING_RECIPES = RESPONSE_RECIPES + 4,
     PIECES = 6,
     TEXT_CAPACITY = 96,
     MOST_PIECE_BYTES = 60000, /* Within the default limit on a head. */
@@ -21,6 +23,7 @@ typedef struct {
     char pieces[PIECES][TEXT_CAPACITY];
     char closing[TEXT_CAPACITY];
     size_t piece_bytes;
+    bool requests;
 } recipe;
 
 /* Each repeats another part of the grammar. */

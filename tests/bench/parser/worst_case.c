@@ -25,7 +25,7 @@ static double cost_per_byte(const recipe *plan, const contender *runner, int tim
     double least = HUGE_VAL;
     for (int timing = 0; timing < timings; timing++) {
         item stream = {bytes, write_stream(plan, bytes, seed)};
-        const workload work = {.order = &stream, .visits = 1};
+        const workload work = {.order = &stream, .visits = 1, .requests = plan->requests};
         const double start = now_in_nanoseconds();
         const uint64_t read = runner->round(&work, runner->variant);
         const double cost =
