@@ -75,10 +75,14 @@ include .tools/package.mk tests/build.mk $(wildcard tests/*/build.mk) docs/examp
 all: $(ALL) ## Build the libraries and the command into build/. Installs nothing
 
 test: ## Install what is missing, then run every test under ASan and UBSan
+	@.tools/need-packages $(PEER_PACKAGES)
+	+@$(MAKE) -s $(LLHTTP_HEADER) || true
 	$(call with_packages,$(BUILD_PACKAGES) $(TEST_PACKAGES),--output-sync=target checks)
 	@echo 'All tests passed.'
 
-checks: $(CHECKS)
+checks: $(filter-out $(checks_left_out),$(CHECKS))
+	$(if $(checks_left_out),@echo 'Not tested: the comparisons that need llhttp $(LLHTTP_KNOWN). \
+		This llhttp is $(or $(llhttp_version),missing).')
 
 C_FILES = $(shell find parser client spec fuzz tests docs -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!/bin/(ba)?sh' --exclude-dir=.git --exclude-dir=corpus \

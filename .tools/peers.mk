@@ -18,6 +18,13 @@ endif
 
 LLHTTP_HEADER := $(LLHTTP_DIR)/include/llhttp.h
 PICOHTTPPARSER_HEADER := $(PICOHTTPPARSER_DIR)/picohttpparser.h
+# The ledger describes one llhttp, and its source comes from a suite that moves on. With any other,
+# or none, `make test` leaves out the LLHTTP_CHECKS and says so. CI sets REQUIRE_PEERS, to run them.
+LLHTTP_KNOWN := 9.4.3
+llhttp_version = $(shell sed -n 's/^.define LLHTTP_VERSION_[A-Z]* //p' $(LLHTTP_HEADER) 2>/dev/null | paste -sd.)
+checks_left_out = $(if $(REQUIRE_PEERS)$(filter $(LLHTTP_KNOWN),$(llhttp_version)),,$(LLHTTP_CHECKS))
+LLHTTP_CHECKS += check-corpus-llhttp check-corpus-rewrite check-fuzz/ledger check-adapters/%
+
 PEER_INCLUDES := -isystem $(LLHTTP_DIR)/include -isystem $(PICOHTTPPARSER_DIR)
 
 LINT_PACKAGES += $(PEER_PACKAGES)
@@ -51,7 +58,7 @@ llhttp_objects = $(patsubst %,$(BUILD)/$1/peers/llhttp-%.o,llhttp api http)
 ifndef NGINX
 NGINX := $(PEERS)/nginx/usr/sbin/nginx
 $(NGINX):
-	@.tools/unpack-debian $(PEERS)/nginx "$$(. /etc/os-release && echo "$$VERSION_CODENAME")" binary nginx
+	@.tools/unpack-debian $(PEERS)/nginx bookworm binary nginx
 endif
 NGINX_PACKAGES := libcrypt1 libpcre2-8-0 libssl-dev openssl zlib1g $(PEER_PACKAGES)
 TEST_PACKAGES += $(NGINX_PACKAGES)

@@ -2,8 +2,8 @@
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SOURCES := $(filter-out fuzz/seeds.c,$(wildcard fuzz/*.c))
-FUZZ_PACKAGES := clang-19 libclang-rt-19-dev llvm-19 libstdc++-12-dev $(PEER_PACKAGES)
-AFL_PACKAGES := afl++ libclang-rt-14-dev
+FUZZ_PACKAGES := clang-19 libclang-rt-19-dev llvm-19 libstdc++-GCC-dev $(PEER_PACKAGES)
+AFL_PACKAGES := afl++ libclang-rt-dev
 FUZZ_ENGINES := libfuzzer afl msan
 FUZZ_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 

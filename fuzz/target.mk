@@ -134,7 +134,7 @@ ifeq ($2,small)
 $1_$2.oss_flavor := oss-small
 else
 $1_$2.harness_flavor := libfuzzer-32-harness
-$1_$2.packages := libc6-dev-i386 lib32stdc++-12-dev
+$1_$2.packages := libc6-dev-i386 lib32stdc++-GCC-dev
 $1_$2.lacks += oss
 endif
 endef

@@ -1,7 +1,7 @@
 # Proof that the harness finds bugs: see docs/fuzz-strength.md.
 
 STRENGTH := $(BUILD)/strength
-STRENGTH_PACKAGES := clang-19 libclang-rt-19-dev libstdc++-12-dev
+STRENGTH_PACKAGES := clang-19 libclang-rt-19-dev libstdc++-GCC-dev
 SEED ?= 1
 
 $(STRENGTH)/kernels: $(call objects,libfuzzer-harness,fuzz/planted/kernels.c) \

@@ -1,7 +1,5 @@
 rewrite.harness := $(addprefix fuzz/proxy/,trial.c canonical.c receiver.c sender.c) \
 	fuzz/adapters/llhttp.c fuzz/adapters/http_parser.c
 rewrite.objects = $(call llhttp_objects,$1)
-rewrite.includes := $(PEER_INCLUDES)
-rewrite.headers := $(LLHTTP_HEADER)
 rewrite.libraries := -lhttp_parser
 rewrite.packages := $(PEER_PACKAGES) libhttp-parser-dev

@@ -1,6 +1,6 @@
 INSTALL_PACKAGES := binutils cmake git pkg-config util-linux $(TLS_PACKAGES_android) \
 	$(TLS_PACKAGES_openssl)
-TEST_PACKAGES += binutils clang-19 groff-base
+TEST_PACKAGES += binutils clang-19 cmake groff-base
 
 # All that runs the spec's cases, but for a parser.
 $(BUILD)/release/libcases.a: \

@@ -10,11 +10,16 @@ library_files() {
 }
 
 # parser_files LIB VERSION
-parser_files() { library_files hardframe "$@" | sort; }
+parser_files() {
+    {
+        library_files hardframe "$@"
+        printf '%s\n' "$1"/cmake/hardframe/hardframe-config.cmake "$1"/cmake/hardframe/hardframe-config-version.cmake
+    } | sort
+}
 
 all_files() {
     {
-        library_files hardframe "$@"
+        parser_files "$@"
         library_files hardframe-client "$@"
         printf '%s\n' bin/hardframe share/man/man1/hardframe.1 \
             share/bash-completion/completions/hardframe share/zsh/site-functions/_hardframe

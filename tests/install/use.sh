@@ -29,7 +29,7 @@ use_from_shell() {
 # shellcheck disable=SC2046 # The flags are split on purpose.
 use_libraries() (
     export PKG_CONFIG_PATH="$1/pkgconfig"
-    cmake -S "$2" -B by-cmake -DCMAKE_SKIP_RPATH=ON >/dev/null
+    cmake -S "$2" -B by-cmake -DCMAKE_PREFIX_PATH="${1%/*}" -DCMAKE_C_STANDARD=90 >/dev/null
     cmake --build by-cmake --parallel 2 >/dev/null
     run_examples by-cmake
     make -s -j2 -C "$2"

@@ -2,7 +2,7 @@
 
 FOOTPRINT_PACKAGES := clang-19 lld-19 llvm-19
 PORTABILITY_PACKAGES := $(FOOTPRINT_PACKAGES) qemu-user \
-	$(foreach port,arm64 armel i386 s390x,libc6-dev-$(port)-cross libgcc-12-dev-$(port)-cross)
+	$(foreach port,arm64 armel i386 s390x,libc6-dev-$(port)-cross libgcc-GCC-dev-$(port)-cross)
 
 # ---- Freestanding ----
 
