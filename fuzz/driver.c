@@ -386,7 +386,7 @@ static hf_event call_parser(driver *run, bool at_eof) {
     fuzz_call *const call = &run->call;
     call->input = unconsumed(run);
     call->size = at_eof ? 0 : run->delivered - run->consumed;
-    call->size = run->plan->vast ? FUZZ_VAST_SIZE : call->size;
+    call->size = run->plan->vast ? FUZZ_VAST_SIZE + run->plan->splits.first % 4 : call->size;
     call->result = fuzz_unset_result;
     call->request = NULL;
     if (at_eof) {

@@ -31,7 +31,7 @@ typedef struct {
     bool limit_by_capacity; // only the size of the field array sets the field limit
     uint64_t origin;        // the stream follows a skipped message this long, if one can be
     // For one piece that ends in a refusal, after which no byte matters: each call is given
-    // FUZZ_VAST_SIZE bytes.
+    // FUZZ_VAST_SIZE bytes, or up to three more.
     bool vast;
 } fuzz_plan;
 

@@ -7,7 +7,7 @@ MUTATED_parser := $(filter-out $(UNRUN_KERNEL),$(wildcard parser/*.[ch]))
 MUTATED_client := $(wildcard $(patsubst %,client/%/*.[ch],decide request engine))
 
 # Those that test a mutant's file meet it in this order, so the likeliest come first.
-HUNTERS_parser = model proxy api rewrite $(filter model_% proxy_% api_%,$(FUZZ_TARGETS))
+HUNTERS_parser = model proxy api $(filter model_% proxy_% api_%,$(FUZZ_TARGETS))
 HUNTERS_client = url decide decoder request engine
 
 $(MUTANTS)/list-mutants: $(call objects,release,fuzz/mutants/list_mutants.c spec/bytes.c)

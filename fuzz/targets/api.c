@@ -4,6 +4,7 @@
 // `action`. Beside the contract checks:
 //
 //   misuse     a broken contract that can be seen is refused as that misuse, and nothing else is
+//   memory     no order of calls makes the parser forget a close, a CRLF or what was asked
 //   enums      values and names are as released, a value outside its enum has empty texts, and a
 //              parser starts with the fastest kernel and takes no other that is declined
 //   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs
@@ -70,7 +71,11 @@ typedef struct {
     hf_parser parser;
     fuzz_call call;
     stage stage;
-    bool is_request; // the present message, once a call has said so
+    // Of the present message.
+    bool is_request; // once a call has said so
+    bool forbidden;  // by the one before
+    bool had_crlf;
+    unsigned asked;
 } caller;
 
 static void require_no(fuzz_breach breach) {
@@ -114,6 +119,8 @@ static void leave_whole_message(caller *run) {
         (run->stage == STAGE_BODY && pending_event(run) == HF_EVENT_END)) {
         run->stage = STAGE_BETWEEN;
         run->is_request = false;
+        run->forbidden = !run->parser.response.keep_alive;
+        run->had_crlf = false;
     }
 }
 
@@ -202,6 +209,27 @@ static hf_event call_parser(caller *run, call_kind kind, uint8_t *input, hf_span
                             &call->result);
 }
 
+// After a correct call that began before a head: what no order of calls may make the parser forget.
+static void check_memory(caller *run) {
+    const fuzz_call *const call = &run->call;
+    const hf_response *const response = &run->parser.response;
+    fuzz_require((run->parser.refusal.rule == HF_RULE_MESSAGE_AFTER_CLOSE) ==
+                     (run->forbidden && call->size > 0),
+                 "memory: a message follows a close, or is refused without one");
+    const bool has_head = call->event == HF_EVENT_HEAD;
+    if (call->request != NULL) {
+        const bool took_crlf = call->result.consumed > (has_head ? call->result.section.size : 0);
+        fuzz_require(!took_crlf || !run->had_crlf, "memory: a request has two CRLFs before it");
+        run->had_crlf = run->had_crlf || took_crlf;
+    } else if (has_head && response->status == 200) {
+        const bool tunnel = (run->asked & HF_REQUEST_CONNECT) != 0;
+        fuzz_require((response->framing == HF_FRAMING_SWITCHED) == tunnel &&
+                         (tunnel || (response->framing == HF_FRAMING_NONE) ==
+                                        ((run->asked & HF_REQUEST_HEAD) != 0)),
+                     "memory: a response is not framed by the latest hf_expect");
+    }
+}
+
 static void parse(caller *run, call_kind kind, size_t size) {
     if (kind == CALL_REQUEST) {
         leave_whole_message(run);
@@ -225,6 +253,9 @@ static void parse(caller *run, call_kind kind, size_t size) {
                      "misuse: the parser goes on after blaming its caller");
     } else {
         require_no(fuzz_check_call(&run->parser, call));
+        if (run->stage <= STAGE_HEAD) {
+            check_memory(run);
+        }
     }
     call->spans = NULL;
     call->request = NULL;
@@ -239,6 +270,7 @@ static void expect(caller *run, unsigned request) {
     const bool inside = run->stage == STAGE_HEAD || is_in_body(run);
     leave_whole_message(run);
     hf_expect(&run->parser, request);
+    run->asked = request;
     require_blame(run, before, (fault){inside ? HF_MISUSE_INSIDE_MESSAGE : HF_MISUSE_NONE, inside});
     run->stage = inside ? STAGE_OVER : run->stage;
 }
