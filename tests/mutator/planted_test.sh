@@ -35,8 +35,8 @@ cat "parser/$file" "parser/$file" >"$scratch/$file"
 
 echo "planted bugs: all $count apply"
 
-awk -f fuzz/planted/bugs.awk tests/proofs/bugs.txt >"$scratch/list"
+awk -f fuzz/planted/bugs.awk tests/proofs/bugs/*.txt >"$scratch/list"
 while read -r bug _; do
-    awk -v wanted="$bug" -v folder=parser -f fuzz/planted/bugs.awk tests/proofs/bugs.txt \
-        >/dev/null || fail "update $bug in tests/proofs/bugs.txt"
+    awk -v wanted="$bug" -v folder=parser -f fuzz/planted/bugs.awk tests/proofs/bugs/*.txt \
+        >/dev/null || fail "update $bug in tests/proofs/bugs/"
 done <"$scratch/list"

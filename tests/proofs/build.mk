@@ -1,8 +1,8 @@
-# Bounded proofs of the parser: see docs/proofs.md.
+# Proofs of the parser: see docs/proofs.md.
 
-PROOFS := $(basename $(notdir $(wildcard tests/proofs/harnesses/*.c)))
-QUICK_PROOFS := calls chunk_size classify decision digits encoding
-PROOF_BUGS := $(shell sed -n 's/^bug //p' tests/proofs/bugs.txt)
+PROOFS := $(shell sed -n 's/^PROOF(\(.*\)) {$$/\1/p' tests/proofs/harnesses/*.c)
+QUICK_PROOFS := hf_pass_class hf_trim
+PROOF_BUGS := $(shell sed -n 's/^bug //p' tests/proofs/bugs/*.txt)
 PROOF_PACKAGES := cadical gcc
 
 # CBMC is newer than Debian 12's C library, so it runs through its own suite's loader, as does
@@ -15,8 +15,6 @@ PROOF_PACKAGES += $(PEER_PACKAGES)
 $(CBMC_PROGRAMS)/cbmc: tests/proofs/unpack-cbmc
 	$(Q)$< $(PEERS)/cbmc
 endif
-
-$(BUILD)/asan/tests/proofs/invariant_test: $(call objects,asan,tests/proofs/invariant.c)
 
 # $(call proof_runs,PROOFS): each at both widths, and each of their planted bugs at one.
 proof_runs = $(foreach proof,$1,prove-64/$(proof) prove-32/$(proof) \

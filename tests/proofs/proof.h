@@ -1,11 +1,11 @@
-// The vocabulary of a harness. Include it before any of the parser's sources.
+// The vocabulary of the proofs. Include it before any of the parser's sources.
 #ifndef TESTS_PROOFS_PROOF_H
 #define TESTS_PROOFS_PROOF_H
 
 #include "hardframe.h"
 
-#ifdef PROVING
-_Static_assert(sizeof(void *) * 8 == PROVING && sizeof(size_t) * 8 == PROVING,
+#ifdef PROOF_BITS
+_Static_assert(sizeof(void *) * 8 == PROOF_BITS && sizeof(size_t) * 8 == PROOF_BITS,
                "the width asked for");
 
 #define ASSUME(condition) __CPROVER_assume(condition)
@@ -13,13 +13,23 @@ _Static_assert(sizeof(void *) * 8 == PROVING && sizeof(size_t) * 8 == PROVING,
 #define READABLE(bytes, size) __CPROVER_r_ok((bytes), (size))
 #define WRITABLE(bytes, size) __CPROVER_w_ok((bytes), (size))
 #define SAME_OBJECT(left, right) __CPROVER_same_object((left), (right))
+#define OFFSET(pointer) ((size_t)__CPROVER_POINTER_OFFSET(pointer))
 #define ALLOCATE(size) __CPROVER_allocate((size), 0)
+#define ANY(type)                                                                                  \
+    ({                                                                                             \
+        type any_value;                                                                            \
+        any_value;                                                                                 \
+    })
+#define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
 
+#ifndef __builtin_memcpy
 #define __builtin_memcpy copy_bytes
+#endif
 #define __builtin_memset fill_bytes
 #else // For clang-tidy.
 bool accessible(const void *bytes, size_t size);
 bool same_object(const void *left, const void *right);
+size_t offset_in_object(const void *pointer);
 void *allocate(size_t size);
 
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
@@ -27,57 +37,130 @@ void *allocate(size_t size);
 #define READABLE accessible
 #define WRITABLE accessible
 #define SAME_OBJECT same_object
+#define OFFSET offset_in_object
 #define ALLOCATE allocate
+#define ANY(type) (*(type *)allocate(sizeof(type)))
+#define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
 #endif
 
-#define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
+// A proof. `prove` reads its settings from the comments directly above it.
+#define PROOF(name)                                                                                \
+    void prove_##name(void);                                                                       \
+    void prove_##name(void)
 
-// CBMC tries every value for a function that has this prefix and no body.
-uint8_t nondet_uint8(void);
-uint32_t nondet_uint32(void);
-uint64_t nondet_uint64(void);
-size_t nondet_size(void);
-hf_parser nondet_parser(void);
-hf_limits nondet_limits(void);
-hf_result nondet_result(void);
+// ---- Loops. A harness defines LOOP_function_N (see weave.awk) as these three, in this order. ----
 
-// memory.c
-void *copy_bytes(void *to, const void *from, size_t size);
-void *fill_bytes(void *to, int byte, size_t size);
+// CBMC checks all three. An invariant may call functions, and use AT_ENTRY(variable).
+#define LOOP_ASSIGNS(...) __CPROVER_assigns(idle, __VA_ARGS__)
+#define INVARIANT(...) __CPROVER_loop_invariant(__VA_ARGS__)
+#define VARIANT(...) __CPROVER_decreases(__VA_ARGS__, (int)idle)
+#define AT_ENTRY(variable) __CPROVER_loop_entry(variable)
 
-// The largest object that CBMC can address: 10 bits of a pointer name the object, and 1 is a sign.
-#define LARGEST_OBJECT (SIZE_MAX >> 11)
+// ---- Functions ----
+//
+// A contract is a function, contract_NAME, with NAME's parameters. The proof of NAME calls it, and
+// it then runs NAME. In a proof that assumes NAME, it is called in NAME's place. The one text
+// means:
+//
+//                        in NAME's proof       in a caller's
+//   REQUIRES(c)          assume c              prove c
+//   RUN(f, arguments)    call f                nothing
+//   RESULT(f, arguments) call f                any value
+//   ASSIGNS(x)           nothing               x = any value
+//   ENSURES(c)           prove c               assume c
+//   SETS(x, value)       prove x == value      x = value
+//   WITNESS(value)       value                 any value
+//
+// Whatever NAME can write through its parameters must be under ASSIGNS or SETS. Give a pointer with
+// SETS, as a base plus a WITNESS.
+#define CONTRACT(name) const bool proving = IF_PROVING(name, true, false)
+#define REQUIRES(condition) (proving ? ASSUME(condition) : PROVE(condition, "requires " #condition))
+#define ENSURES(condition) (proving ? PROVE(condition, "ensures " #condition) : ASSUME(condition))
+#define RUN(name, ...) IF_PROVING(name, name(__VA_ARGS__), (void)0)
+#define RESULT(name, ...) IF_PROVING(name, name(__VA_ARGS__), ANY(__typeof__(name(__VA_ARGS__))))
+#define ASSIGNS(place) (proving ? (void)0 : (void)((place) = ANY(__typeof__(place))))
+#define SETS(place, value)                                                                         \
+    (proving ? PROVE((place) == (value), "sets " #place) : (void)((place) = (value)))
+#define WITNESS(value) (proving ? (value) : ANY(__typeof__(value)))
 
-// Below this, the solver reasons quickly about chains of offsets.
-#define SMALL_OBJECT 255
+// `prove` defines PROVING_name as 1.
+#ifdef PROOF_BITS
+#define IF_PROVING(name, then, otherwise) IF_ONE(PROVING_##name, then, otherwise)
+#else
+#define IF_PROVING(name, then, otherwise) (then)
+#endif
+#define IF_ONE(flag, then, otherwise) IF_ONE_EXPANDED(flag, then, otherwise)
+#define IF_ONE_EXPANDED(flag, then, otherwise) SECOND_OF(COMMA_IF_##flag then, otherwise, )
+#define COMMA_IF_1 ,
+#define SECOND_OF(...) SECOND(__VA_ARGS__)
+#define SECOND(first, second, ...) second
 
-static inline bool any_bool(void) {
-    return nondet_uint8() != 0;
+// ---- Inputs ----
+
+// The largest object that CBMC can address: 8 bits of a pointer name the object, and 1 is a sign.
+// A smaller one finds a mistake in a new proof sooner: see `prove`.
+#ifndef LARGEST_OBJECT
+#define LARGEST_OBJECT (SIZE_MAX >> 9)
+#endif
+#define LARGEST_SECTION (LARGEST_OBJECT & UINT32_MAX)
+
+// `mask` is one less than a power of two, so the solver sees at once which bits are 0.
+static inline size_t any_size(size_t mask) {
+    return ANY(size_t) & mask;
 }
 
-// The mask excludes nothing. It shows the solver at once which bits are 0.
-static inline size_t any_size_up_to(size_t most) {
-    uint64_t mask = most;
-    mask |= mask >> 1;
-    mask |= mask >> 2;
-    mask |= mask >> 4;
-    mask |= mask >> 8;
-    mask |= mask >> 16;
-    mask |= mask >> 32;
-    const size_t size = nondet_size() & (size_t)mask;
-    ASSUME(size <= most);
-    return size;
+static inline bool any_bool(void) {
+    return ANY(uint8_t) != 0;
 }
 
 // An object of exactly this size, with any contents.
 static inline void *any_bytes(size_t size) {
-    return size == 0 && any_bool() ? NULL : ALLOCATE(size);
+    return ALLOCATE(size);
 }
 
-// Where `size` items start in an array of `room`. A fixed array is far cheaper than any_bytes if it
-// is read often. The items touch either end of it, so an access beyond either of theirs is caught.
-static inline size_t at_either_end(size_t size, size_t room) {
-    return any_bool() ? 0 : room - size;
+// ---- Helpers that make their own checks ----
+
+#ifdef PROOF_BITS
+#pragma CPROVER check push
+#pragma CPROVER check disable "pointer"
+#pragma CPROVER check disable "pointer-overflow"
+#endif
+
+// Starts an invariant for a pointer that the loop assigns. It is true if the pointer is in `base`'s
+// object, and then changes nothing; but CBMC learns that it need consider no other object.
+static inline bool stays_in(const uint8_t **pointer, const uint8_t *base) {
+    const bool same = SAME_OBJECT(*pointer, base);
+    *pointer = base - OFFSET(base) + OFFSET(*pointer);
+    return same;
 }
+
+// CBMC's own memcpy and memset are slow, and need a C library for each width. These have no loop,
+// so that they can stand inside one that has a contract.
+#define FOUR_TIMES(step, from) step(from), step((from) + 1), step((from) + 2), step((from) + 3)
+#define EIGHT_TIMES(step, from) FOUR_TIMES(step, from), FOUR_TIMES(step, (from) + 4)
+
+static inline void *copy_bytes(void *to, const void *from, size_t size) {
+    PROVE(READABLE(from, size) && WRITABLE(to, size), "memcpy stays in bounds");
+    PROVE(!SAME_OBJECT(to, from) && size <= 16, "the model of memcpy applies");
+#define COPY_BYTE(at) ((at) < size ? ((uint8_t *)to)[at] = ((const uint8_t *)from)[at] : 0)
+    if (size == sizeof(uint64_t)) { // CBMC minds neither alignment nor aliasing.
+        *(uint64_t *)to = *(const uint64_t *)from;
+    } else {
+        (void)(EIGHT_TIMES(COPY_BYTE, 0), EIGHT_TIMES(COPY_BYTE, 8));
+    }
+    return to;
+}
+
+static inline void *fill_bytes(void *to, int byte, size_t size) {
+    PROVE(WRITABLE(to, size), "memset stays in bounds");
+    PROVE(size <= 16, "the model of memset applies");
+#define FILL_BYTE(at) ((at) < size ? ((uint8_t *)to)[at] = (uint8_t)byte : 0)
+    (void)(EIGHT_TIMES(FILL_BYTE, 0), EIGHT_TIMES(FILL_BYTE, 8));
+    return to;
+}
+
+#ifdef PROOF_BITS
+#pragma CPROVER check pop
+#endif
 
 #endif

@@ -1,0 +1,54 @@
+# Copies a source of the parser, and gives the Nth loop of each function two macros that a harness
+# may define: LOOP_function_N, its contract, and ROUND_function_N, ghost code that starts its body.
+#
+# CBMC checks a loop's first round apart from the others, which doubles the work. So each `for` and
+# `while` gets a first round that does nothing, in which `idle` is true.
+
+function fail(message) {
+    print FILENAME ":" FNR ": " message >"/dev/stderr"
+    exit 1
+}
+
+function open_loop(    part) {
+    print "#ifndef LOOP_" loop "\n#define LOOP_" loop "\n#endif"
+    print "#ifndef ROUND_" loop "\n#define ROUND_" loop "\n#endif"
+    print "#line " FNR
+    closers[++depth] = substr(header, 1, match(header, /[^ ]/) - 1) "}"
+    if (header ~ /^ +do \{$/) {
+        print "{ _Bool idle = 0; do LOOP_" loop " { ROUND_" loop
+        return
+    }
+    if (sub(/^ +while \(/, ";", header)) sub(/\) \{$/, ";) {", header)
+    sub(/^ +for \(/, "", header)
+    sub(/\) \{$/, "", header)
+    if (split(header, part, ";") != 3) fail("cannot read this loop")
+    printf "{ _Bool idle = 1; for (%s; idle || (%s); ", part[1], part[2] ~ /[^ ]/ ? part[2] : 1
+    printf "idle ? (void)(idle = 0) : (void)(%s)) ", part[3] ~ /[^ ]/ ? part[3] : 0
+    print "LOOP_" loop " { if (idle) continue; ROUND_" loop
+}
+
+/^[A-Za-z].*\(/ && match($0, /[a-z_0-9]+\(/) {
+    function_name = substr($0, RSTART, RLENGTH - 1)
+    loops = 0
+}
+
+/^ +(for \(|while \(|do \{)/ { loop = function_name "_" ++loops }
+
+loop != "" {
+    header = header $0
+    if (/\{$/) {
+        open_loop()
+        loop = header = ""
+    }
+    next
+}
+
+depth > 0 && index($0, closers[depth]) == 1 { closing = 1 }
+
+closing && /[;}]$/ {
+    $0 = $0 " }"
+    closing = 0
+    depth--
+}
+
+{ print }
