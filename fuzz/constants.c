@@ -119,8 +119,8 @@ void fuzz_check_rule(int rule) {
 
 static const char *misuse_message(int misuse) {
     // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test.
-    return hf_refusal_message(
-        &(hf_refusal){.rule = HF_RULE_CALLER_MISUSE, .misuse = (hf_misuse)misuse});
+    const hf_refusal refusal = {.rule = HF_RULE_CALLER_MISUSE, .misuse = (hf_misuse)misuse};
+    return hf_refusal_message(&refusal);
 }
 
 static void check_misuse(int misuse) {

@@ -194,9 +194,11 @@ static void record_request(driver *run) {
     record_range(run, request->host, &message->host);
     record_range(run, request->port, &message->port);
     message->form = forms[request->form];
-    message->asked.method = request->asked & HF_REQUEST_HEAD      ? SPEC_METHOD_HEAD
-                            : request->asked & HF_REQUEST_CONNECT ? SPEC_METHOD_CONNECT
-                                                                  : SPEC_METHOD_PLAIN;
+    for (spec_method method = SPEC_METHOD_HEAD; method <= SPEC_METHOD_CONNECT; method++) {
+        if (request->asked & fuzz_request_bits((spec_request){.method = method})) {
+            message->asked.method = method;
+        }
+    }
     message->asked.upgrade = (request->asked & HF_REQUEST_UPGRADE) != 0;
     message->expects_continue = request->expects_continue;
 }

@@ -5,13 +5,14 @@
 #include <string.h>
 
 enum {
-    SHORT_FORM = offsetof(fuzz_settings, signature),
+    SHORT_FORM = FUZZ_SHORT_FORM,
     LONG_FORM = offsetof(fuzz_settings, direction),
     FULL_FORM = sizeof(fuzz_settings),
     SIGNATURE_SIZE = sizeof FUZZ_LONG_SIGNATURE - 1,
 };
 
-_Static_assert(SHORT_FORM == (int)FUZZ_SHORT_FORM && LONG_FORM == 64 && FULL_FORM == 68,
+_Static_assert(offsetof(fuzz_settings, signature) == SHORT_FORM && LONG_FORM == 64 &&
+                   FULL_FORM == 68,
                "a change of layout invalidates every corpus");
 
 #define PLACE_OF(member) {offsetof(fuzz_settings, member), sizeof((fuzz_settings){0}.member)}

@@ -71,11 +71,16 @@ static void write_host(mutator_pen *pen, uint64_t host_seed) {
     pen_mix_case(pen, start);
 }
 
+static int usual_port(const char *scheme) {
+    if (strcmp(scheme, "http") == 0) {
+        return HTTP_PORT;
+    }
+    return strcmp(scheme, "https") == 0 ? HTTPS_PORT : NO_PORT;
+}
+
 static void write_authority(mutator_pen *pen, const mutator_request *request) {
     write_host(pen, request->host_seed);
-    const int usual = strcmp(request->scheme, "http") == 0    ? HTTP_PORT
-                      : strcmp(request->scheme, "https") == 0 ? HTTPS_PORT
-                                                              : NO_PORT;
+    const int usual = usual_port(request->scheme);
     int port = request->port;
     if (request->form != HF_TARGET_AUTHORITY && (port == NO_PORT || port == usual)) {
         port = pen_one_in(pen, 2) ? usual : NO_PORT;

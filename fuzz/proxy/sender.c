@@ -158,9 +158,10 @@ static hf_misuse untimely(const fuzz_sender *sender, errand call) {
     const spec_message *const message = latest(sender);
     const bool whole = message->verdict == SPEC_OK;
     if (ends && !is_in_chunks(sender)) {
-        return !whole                  ? HF_MISUSE_BODY_TOO_SHORT
-               : plain.text.length > 0 ? HF_MISUSE_TRAILERS
-                                       : HF_MISUSE_NONE;
+        if (!whole) {
+            return HF_MISUSE_BODY_TOO_SHORT;
+        }
+        return plain.text.length > 0 ? HF_MISUSE_TRAILERS : HF_MISUSE_NONE;
     }
     if (!ends && (!whole || (message->framing == SPEC_FRAMING_CLOSE && !sender->ended))) {
         return HF_MISUSE_INSIDE_MESSAGE;

@@ -91,7 +91,7 @@ static hf_span any_text(caller *run, const char *usual) {
         "a b",     "a /",          "/ HTTP/1.1", "/ HTTP/1.0\r\n\r\nGET /",
         "\r\nGET", "a\r\nHost: b", " a ",
     };
-    if (writes_requests(trial) && fuzz_one_in(trial, 2 * RARELY)) {
+    if (writes_requests(trial) && fuzz_one_in(trial, 2 * (size_t)RARELY)) {
         return fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd_in_requests));
     }
     if (fuzz_one_in(trial, RARELY)) {

@@ -22,7 +22,8 @@ count=$(wc -l <"$scratch/list")
 while read -r bug file kernel target; do
     plant "$bug" parser || fail "update $bug in fuzz/planted/bugs/"
     ! cmp -s "$scratch/planted" "parser/$file" || fail "$bug changes nothing"
-    [ -f "parser/kernel_$kernel.c" ] || fail "$bug needs an unknown kernel, so it would never run"
+    [ "$kernel" = portable ] || [ -f "parser/kernel_$kernel.c" ] ||
+        fail "$bug needs an unknown kernel, so it would never run"
     [ -f "fuzz/targets/${target%_[s3]*}.c" ] || fail "$bug needs an unknown target"
 done <"$scratch/list"
 
