@@ -1,13 +1,15 @@
 // The parser against the reference model and against itself. Beside the driver's contract checks:
 //
 //   model             in one piece on the portable kernel, the parser equals the model
+//   automaton         so do the automata that the proofs are about
 //   kernels-agree     so does every other kernel
 //   vast-input        and a run far into a connection, with gigabytes after the bad byte
 //   split-invariance  so does the run that the input's settings describe
 //   prefix            a prefix that stops before the first bad byte is never refused
 //   early-eof         on that prefix too, the parser equals the model
 //
-// The first two are repeated for every value of one byte, if the settings name it.
+// The first three are repeated for every value of one byte, if the settings name it.
+#include "fuzz/automaton_check.h"
 #include "fuzz/input.h"
 #include "fuzz/report.h"
 #include "fuzz/target.h"
@@ -39,6 +41,7 @@ static const spec_message *last_message(const spec_transcript *transcript) {
 static fuzz_account check_one_piece(const spec_input *stream, const fuzz_plan *one_piece) {
     const fuzz_account baseline = fuzz_drive_or_fail(stream, one_piece, &whole);
     spec_model_run(stream, &modelled);
+    fuzz_check_automaton(stream, &modelled);
     require_same("model", stream, &baseline, &model);
 
     for (hf_kernel kernel = HF_KERNEL_PORTABLE + 1; kernel < HF_KERNEL_COUNT; kernel++) {
