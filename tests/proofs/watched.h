@@ -16,6 +16,10 @@ static uint8_t watched_byte;
 
 #define IS_SPACE(byte) ((byte) == ' ' || (byte) == '\t')
 
+static inline bool is_space(uint8_t byte) {
+    return IS_SPACE(byte);
+}
+
 // Makes the input. `size` is within `mask`, as for any_size.
 static inline const uint8_t *any_watched_input(size_t size, size_t mask) {
     watched_input = any_bytes(size);

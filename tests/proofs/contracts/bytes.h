@@ -8,7 +8,7 @@
 static inline size_t contract_hf_pass_class(const uint8_t *bytes, size_t next, size_t size,
                                             unsigned classes) {
     CONTRACT(hf_pass_class);
-    REQUIRES(next <= size && size <= LARGEST_SECTION && READABLE(bytes, size));
+    REQUIRES(next <= size && size <= LARGEST_OBJECT && READABLE(bytes, size));
     const size_t end = RESULT(hf_pass_class, bytes, next, size, classes);
     ENSURES(next <= end && end <= size);
     ENSURES(IMPLIES(WATCHES(bytes, next, end), hf_byte_is(watched_byte, classes)));

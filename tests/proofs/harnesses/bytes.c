@@ -14,8 +14,8 @@
 #include "tests/proofs/contracts/bytes.h"
 
 PROOF(hf_pass_class) {
-    const size_t size = any_size(LARGEST_SECTION);
-    contract_hf_pass_class(any_watched_input(size, LARGEST_SECTION), ANY(size_t), size,
+    const size_t size = any_size(LARGEST_OBJECT);
+    contract_hf_pass_class(any_watched_input(size, LARGEST_OBJECT), ANY(size_t), size,
                            ANY(unsigned));
 }
 
