@@ -15,12 +15,23 @@ _Static_assert(sizeof(void *) * 8 == PROOF_BITS && sizeof(size_t) * 8 == PROOF_B
 #define SAME_OBJECT(left, right) __CPROVER_same_object((left), (right))
 #define OFFSET(pointer) ((size_t)__CPROVER_POINTER_OFFSET(pointer))
 #define ALLOCATE(size) __CPROVER_allocate((size), 0)
+#define HAVOC_OBJECT(pointer) __CPROVER_havoc_object(pointer)
+#define SAME_STRUCT(left, right) __CPROVER_equal((left), (right))
 #define ANY(type)                                                                                  \
     ({                                                                                             \
         type any_value;                                                                            \
         any_value;                                                                                 \
     })
 #define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
+
+// Around statements and ghost code, whose own accesses need no proof: a stray read gives any value.
+#define BEGIN_UNCHECKED                                                                            \
+    _Pragma("CPROVER check push") _Pragma("CPROVER check disable \"pointer\"")                     \
+        _Pragma("CPROVER check disable \"pointer-overflow\"")                                      \
+            _Pragma("CPROVER check disable \"pointer-primitive\"")                                 \
+                _Pragma("CPROVER check disable \"bounds\"")                                        \
+                    _Pragma("CPROVER check disable \"signed-overflow\"")
+#define END_UNCHECKED _Pragma("CPROVER check pop")
 
 #ifndef __builtin_memcpy
 #define __builtin_memcpy copy_bytes
@@ -39,6 +50,10 @@ void *allocate(size_t size);
 #define SAME_OBJECT same_object
 #define OFFSET offset_in_object
 #define ALLOCATE allocate
+#define BEGIN_UNCHECKED
+#define END_UNCHECKED
+#define HAVOC_OBJECT(pointer) (void)(pointer)
+#define SAME_STRUCT(left, right) same_object(&(left), &(right))
 #define ANY(type) (*(type *)allocate(sizeof(type)))
 #define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
 #endif
@@ -70,6 +85,7 @@ void *allocate(size_t size);
 //   ENSURES(c)           prove c               assume c
 //   SETS(x, value)       prove x == value      x = value
 //   WITNESS(value)       value                 any value
+//   SO(c)                nothing               assume c, a case of what holds of any watched byte
 //
 // Whatever NAME can write through its parameters must be under ASSIGNS or SETS. Give a pointer with
 // SETS, as a base plus a WITNESS.
@@ -81,7 +97,22 @@ void *allocate(size_t size);
 #define ASSIGNS(place) (proving ? (void)0 : (void)((place) = ANY(__typeof__(place))))
 #define SETS(place, value)                                                                         \
     (proving ? PROVE((place) == (value), "sets " #place) : (void)((place) = (value)))
+#define SO(condition) (proving ? (void)0 : ASSUME(condition))
 #define WITNESS(value) (proving ? (value) : ANY(__typeof__(value)))
+
+// For a struct of which only some members change: MAY_CHANGE(pointer) comes before the call; after
+// it, CHANGES(pointer, member) is ASSIGNS, BECOMES is SETS, and KEEPS_THE_REST(pointer) proves that
+// there are no more.
+#define MAY_CHANGE(pointer)                                                                        \
+    const __typeof__(*(pointer)) old_##pointer = *(pointer);                                       \
+    __typeof__(*(pointer)) kept_##pointer = old_##pointer
+#define CHANGES(pointer, member)                                                                   \
+    (ASSIGNS((pointer)->member), (void)(kept_##pointer.member = (pointer)->member))
+#define BECOMES(pointer, member, value)                                                            \
+    (SETS((pointer)->member, value), (void)(kept_##pointer.member = (pointer)->member))
+#define KEEPS_THE_REST(pointer)                                                                    \
+    (proving ? PROVE(SAME_STRUCT(kept_##pointer, *(pointer)), "keeps the rest of " #pointer)       \
+             : (void)0)
 
 // `prove` defines PROVING_name as 1.
 #ifdef PROOF_BITS
@@ -120,11 +151,7 @@ static inline void *any_bytes(size_t size) {
 
 // ---- Helpers that make their own checks ----
 
-#ifdef PROOF_BITS
-#pragma CPROVER check push
-#pragma CPROVER check disable "pointer"
-#pragma CPROVER check disable "pointer-overflow"
-#endif
+BEGIN_UNCHECKED
 
 // Starts an invariant for a pointer that the loop assigns. It is true if the pointer is in `base`'s
 // object, and then changes nothing; but CBMC learns that it need consider no other object.
@@ -159,8 +186,6 @@ static inline void *fill_bytes(void *to, int byte, size_t size) {
     return to;
 }
 
-#ifdef PROOF_BITS
-#pragma CPROVER check pop
-#endif
+END_UNCHECKED
 
 #endif

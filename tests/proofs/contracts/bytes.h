@@ -5,6 +5,8 @@
 #include "parser/bytes.h"
 #include "tests/proofs/watched.h"
 
+BEGIN_UNCHECKED
+
 static inline size_t contract_hf_pass_class(const uint8_t *bytes, size_t next, size_t size,
                                             unsigned classes) {
     CONTRACT(hf_pass_class);
@@ -26,5 +28,7 @@ static inline size_t contract_hf_pass_printable(const uint8_t *bytes, size_t nex
     ENSURES(end == size || bytes[end] < lowest || bytes[end] > '~');
     return end;
 }
+
+END_UNCHECKED
 
 #endif

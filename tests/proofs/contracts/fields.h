@@ -5,6 +5,8 @@
 #include "parser/fields.h"
 #include "tests/proofs/watched.h"
 
+BEGIN_UNCHECKED
+
 #define IS_TEXT(text) ((text).length <= LARGEST_OBJECT && READABLE((text).bytes, (text).length))
 
 // Whether `start` to `end` is what is left of bytes `from` to `to`, once they are trimmed.
@@ -73,5 +75,7 @@ static inline bool may_be_judged(const uint8_t *name, size_t length) {
     return IS_LIKE("host") || IS_LIKE("expect") || IS_LIKE("upgrade") || IS_LIKE("connection") ||
            IS_LIKE("content-length") || IS_LIKE("transfer-encoding");
 }
+
+END_UNCHECKED
 
 #endif

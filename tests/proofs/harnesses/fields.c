@@ -14,16 +14,16 @@
         (text.length > 0) == (AT_ENTRY(text.length) > 0) &&                                        \
         IMPLIES(WATCHES(text.bytes, text.length, AT_ENTRY(text.length)), IS_SPACE(watched_byte)))  \
     VARIANT(text.length)
-#define LOOP_hf_take_member_1 \
-    LOOP_ASSIGNS(leading, trailing, end) \
-    INVARIANT(end <= list->length && trailing <= end && \
-              is_trimmed(list->bytes, 0, leading, end - trailing, end) && \
-              IMPLIES(watched < end, watched_byte != ',')) \
+#define LOOP_hf_take_member_1                                                                      \
+    LOOP_ASSIGNS(leading, trailing, end)                                                           \
+    INVARIANT(end <= list->length && trailing <= end &&                                            \
+              is_trimmed(list->bytes, 0, leading, end - trailing, end) &&                          \
+              IMPLIES(watched < end, watched_byte != ','))                                         \
     VARIANT(~end)
-#define LOOP_hf_same_but_for_case_1 \
-    LOOP_ASSIGNS(index, last_compared) \
-    INVARIANT(index <= left.length && \
-              IMPLIES(watched < index, same_letter(left.bytes[watched], right.bytes[watched]))) \
+#define LOOP_hf_same_but_for_case_1                                                                \
+    LOOP_ASSIGNS(index, last_compared)                                                             \
+    INVARIANT(index <= left.length &&                                                              \
+              IMPLIES(watched < index, same_letter(left.bytes[watched], right.bytes[watched])))    \
     VARIANT(~index)
 #define ROUND_hf_same_but_for_case_1 last_compared = index;
 
