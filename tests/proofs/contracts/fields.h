@@ -58,7 +58,7 @@ static inline bool contract_hf_same_but_for_case(hf_text left, hf_text right) {
     CONTRACT(hf_same_but_for_case);
     REQUIRES(IS_TEXT(left) && IS_TEXT(right));
     const bool same = RESULT(hf_same_but_for_case, left, right);
-    const size_t at = WITNESS(last_compared);
+    const size_t at = last_compared = WITNESS(last_compared);
     if (left.length != right.length) {
         ENSURES(!same);
     } else if (same) {
