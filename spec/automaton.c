@@ -232,7 +232,7 @@ static spec_chunk_place size_line_step(spec_chunk_place place, uint8_t byte) {
     }
 }
 
-static hf_rule read_size_line(spec_chunks *chunks, uint8_t byte) {
+static hf_rule take_size_byte(spec_chunks *chunks, uint8_t byte) {
     const spec_chunk_place place = chunks->place;
     if (place == SPEC_AT_SIZE_LF) {
         chunks->place = chunks->size > 0 ? SPEC_IN_DATA : SPEC_PAST_CHUNKS;
@@ -275,7 +275,7 @@ spec_chunks spec_chunk_step(spec_chunks chunks, uint32_t line_limit, uint8_t byt
     } else if (chunks.line_bytes == line_limit) {
         chunks.rule = HF_RULE_CHUNK_LINE_TOO_LONG;
     } else {
-        const hf_rule rule = read_size_line(&chunks, byte);
+        const hf_rule rule = take_size_byte(&chunks, byte);
         chunks.rule = rule;
     }
     return chunks;
