@@ -58,6 +58,9 @@ void *allocate(size_t size);
 #define IMPLIES(premise, conclusion) (!(premise) || (conclusion))
 #endif
 
+// Changes nothing, but spares the solver from finding this out again.
+#define KNOWN(place, value) (PROVE((place) == (value), #place " is " #value), (place) = (value))
+
 // A proof. `prove` reads its settings from the comments directly above it.
 #define PROOF(name)                                                                                \
     void prove_##name(void);                                                                       \

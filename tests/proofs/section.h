@@ -73,7 +73,23 @@ static inline void feed_run(const uint8_t *bytes, size_t end) {
     model = model_moved_to(end);
 }
 
+static inline void restart_model(spec_place place) {
+    model = (spec_section){.place = place};
+}
+
+// `ahead` has just taken the byte after a status code or a request's version. The parser reads that
+// byte again, as part of a reason. So may the automaton, since it then moves just as it did.
+static inline void step_back_into_reason(const uint8_t *bytes) {
+    model = ahead;
+    model.size--;
+    model.place = SPEC_IN_REASON;
+    model.rule = HF_RULE_NONE;
+    const spec_section again = after_next_byte(model, bytes);
+    PROVE(again.place == ahead.place && again.rule == ahead.rule, "the two states go on alike");
+}
+
 static inline void any_model(void) {
+    preface_bytes = ANY(uint32_t);
     model_limits = ANY(spec_section_limits);
     model_limits.trailers = any_bool();
     model_limits.interim_allowed = any_bool();

@@ -9,13 +9,23 @@ function fail(message) {
     exit 1
 }
 
+# Code that never runs, so that what an invariant calls is not dropped as unused.
+function start_body() {
+    print "#define __CPROVER_assigns(...)\n#define __CPROVER_decreases(...)"
+    print "#define __CPROVER_loop_invariant(...) (void)(__VA_ARGS__);\n#define __CPROVER_loop_entry"
+    print "if (0) { LOOP_" loop " }"
+    print "#undef __CPROVER_assigns\n#undef __CPROVER_decreases"
+    print "#undef __CPROVER_loop_invariant\n#undef __CPROVER_loop_entry"
+    print "#line " FNR "\nROUND_" loop
+}
+
 function open_loop(    part) {
     print "#ifndef LOOP_" loop "\n#define LOOP_" loop "\n#endif"
     print "#ifndef ROUND_" loop "\n#define ROUND_" loop "\n#endif"
     print "#line " FNR
     closers[++depth] = substr(header, 1, match(header, /[^ ]/) - 1) "}"
     if (header ~ /^ +do \{$/) {
-        print "{ _Bool idle = 0; do LOOP_" loop " { ROUND_" loop
+        print "{ _Bool idle = 0; do LOOP_" loop " {"
         return
     }
     if (sub(/^ +while \(/, ";", header)) sub(/\) \{$/, ";) {", header)
@@ -24,7 +34,7 @@ function open_loop(    part) {
     if (split(header, part, ";") != 3) fail("cannot read this loop")
     printf "{ _Bool idle = 1; for (%s; idle || (%s); ", part[1], part[2] ~ /[^ ]/ ? part[2] : 1
     printf "idle ? (void)(idle = 0) : (void)(%s)) ", part[3] ~ /[^ ]/ ? part[3] : 0
-    print "LOOP_" loop " { if (idle) continue; ROUND_" loop
+    print "LOOP_" loop " { if (idle) continue;"
 }
 
 /^[A-Za-z].*\(/ && match($0, /[a-z_0-9]+\(/) {
@@ -38,6 +48,7 @@ loop != "" {
     header = header $0
     if (/\{$/) {
         open_loop()
+        start_body()
         loop = header = ""
     }
     next

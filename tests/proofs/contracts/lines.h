@@ -149,20 +149,21 @@ static inline bool refusal_is_the_models(const hf_parser *parser) {
 
 static inline bool has_fields(const hf_state *state) {
     return state->limits.fields <= MOST_FIELDS &&
-           WRITABLE(state->fields, state->limits.fields * sizeof(hf_field));
+           state->fields == all_fields &&
+           WRITABLE(all_fields, state->limits.fields * sizeof(hf_field));
 }
 
 // Whether `section` is all that the automaton has accepted. Its fields come to a CR.
-static inline bool section_is_the_models(const hf_section *section, size_t size) {
+static inline bool section_is_the_models(const hf_section *section, const uint8_t *bytes, size_t size) {
     return ahead.rule == HF_RULE_NONE && ahead.place == SPEC_PAST_SECTION &&
            section->size == ahead.size && section->field_count == ahead.fields &&
            section->field_count <= model_limits.fields && section->size <= size &&
            section->size >= (model_limits.trailers ? 2 : 14) &&
-           section->bytes[section->size - 2] == '\r';
+           bytes[section->size - 2] == '\r';
 }
 
-static inline bool section_has_its_fields(const hf_section *section, uint32_t suspects) {
-    return fields_are_lines((const uint8_t *)section->bytes, section->size - 2, section->fields,
+static inline bool section_has_its_fields(const hf_section *section, const uint8_t *bytes, uint32_t suspects) {
+    return fields_are_lines(bytes, section->size - 2, all_fields,
                             section->field_count, suspects);
 }
 
@@ -190,15 +191,16 @@ static inline hf_event contract_hf_read_field_lines(hf_parser *parser, const uin
         look_ahead(bytes, size);
         look_ahead(bytes, size);
     } else {
-        HAVOC_OBJECT(state->fields);
+        HAVOC_OBJECT(all_fields);
     }
     ASSIGNS(model), ASSIGNS(ahead), ASSIGNS(watched_line), ASSIGNS(*suspects);
     CHANGES(parser, state.scanned), CHANGES(parser, state.step), CHANGES(parser, state.field_count);
     if (event == HF_EVENT_HEAD) {
         SETS(section->bytes, (const char *)bytes), SETS(section->fields, state->fields);
         ASSIGNS(section->size), ASSIGNS(section->field_count);
-        ENSURES(section_is_the_models(section, size));
-        ENSURES(!from_first_field || section_has_its_fields(section, *suspects));
+        ENSURES(section_is_the_models(section, bytes, size));
+        ENSURES(section->size - 2 >= old_parser.state.scanned);
+        ENSURES(!from_first_field || section_has_its_fields(section, bytes, *suspects));
     } else if (event == HF_EVENT_REFUSED) {
         REFUSES();
         ENSURES(refusal_is_the_models(parser));

@@ -2,20 +2,16 @@
 #include "tests/proofs/contracts/lines.h"
 #include "tests/proofs/contracts/bytes.h"
 
-#ifdef PROVING_pass_text
 #define LOOP_pass_text_1                                                                           \
     LOOP_ASSIGNS(next)                                                                             \
     INVARIANT(AT_ENTRY(next) <= next && next <= size &&                                            \
               IMPLIES(WATCHES(bytes, AT_ENTRY(next), next), !spec_is_control(watched_byte)))       \
     VARIANT(~next)
-#endif
-#ifdef PROVING_hf_read_field_lines
 #define LOOP_hf_read_field_lines_1                                                                 \
     LOOP_ASSIGNS(scan.next, scan.step, scan.field_count, scan.suspects, model, watched_line,       \
                  __CPROVER_object_whole(scan.fields))                                              \
     INVARIANT(AT_ENTRY(scan.next) <= scan.next && scan_is_good(&scan))                             \
     VARIANT(~scan.next)
-#endif
 
 // Each width tries one architecture's choice of kernel.
 #undef HF_X86_KERNELS
