@@ -7,7 +7,15 @@ $1 == "SF" {
     if (!(folder in total))
         folders[++folder_count] = folder
     total[folder] = 1
+    delete uncounted
+    for (line = 1; ENVIRON["ABSENT"] != "" && (getline text <file) > 0; line++)
+        if (text ~ "hf_take_lines_(" ENVIRON["ABSENT"] ")\\(scan")
+            uncounted[line] = 1
+    close(file)
 }
+# A kernel that this CPU lacks is not counted, nor is the call to it.
+ENVIRON["ABSENT"] != "" && file ~ "kernel_(" ENVIRON["ABSENT"] ")" { next }
+$1 == "DA" && $2 in uncounted { next }
 # Not llvm-cov's own totals of lines, which count as missed the comments and the code under a false
 # #if in any inline function that some file leaves unused.
 $1 == "DA" {
