@@ -1,7 +1,7 @@
 include client/io/tls.mk
 
 # The engine and the pure decisions, which need no I/O and no TLS.
-CLIENT_CORE_SOURCES := $(wildcard $(patsubst %,client/%/*.c,base request decide engine))
+CLIENT_CORE_SOURCES := $(wildcard $(patsubst %,client/%/*.c,base request decide loop dial pool exchange engine))
 CLIENT_CORE_LIBRARIES := -lidn2 -lz
 CLIENT_CORE_PACKAGES := libidn2-dev zlib1g-dev
 CLIENT_SOURCES := $(CLIENT_CORE_SOURCES) $(wildcard client/io/*.c client/group/*.c)

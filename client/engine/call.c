@@ -1,8 +1,6 @@
 /* A call's life, from hf_submit to its one completion. */
-#include "client/engine/engine.h"
+#include "client/engine/private.h"
 
-#include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 void hf_call_free(void *spare) {
@@ -23,25 +21,19 @@ static void put_away(hf_client *client, hf_call_state *call) {
     }
 }
 
-bool hf_call_is_cancelled(const hf_call_state *call) {
-    const hf_token *const token = call->options.token;
-    return hf_slot_is_cancelled(call->slot) || atomic_load(&call->client->aborted) ||
-           (token != NULL && __atomic_load_n(&token->private_state, __ATOMIC_SEQ_CST) != 0);
-}
-
 static void complete(hf_call_state *call) {
     hf_client *const client = call->client;
     hf_reply *const reply = &call->reply;
-    reply->progress.done_ns = hf_call_age(call);
+    reply->progress.done_ns = hf_time_since(&client->loop, call->submitted_at);
     if (reply->error == HF_ERROR_NONE) {
         reply->progress.phase = HF_CALL_DONE;
         reply->body = hf_buffer_span(&call->storage.body);
-        HF_COUNT(client, calls_succeeded, 1);
+        HF_COUNT(&client->loop, calls_succeeded, 1);
     } else {
-        HF_COUNT(client, calls_failed, 1);
+        HF_COUNT(&client->loop, calls_failed, 1);
     }
-    HF_COUNT(client, calls_active, -1);
-    hf_unschedule(&client->tasks, &call->task);
+    HF_COUNT(&client->loop, calls_active, -1);
+    hf_unschedule(&client->loop.tasks, &call->task);
     hf_slot_give_back(&client->slots, call->slot);
 
     call->completion.on_done(call->completion.context, reply);
@@ -50,24 +42,89 @@ static void complete(hf_call_state *call) {
     put_away(client, call);
 }
 
-/* Each step may lead straight to the next. */
+static void begin_exchange(hf_call_state *call) {
+    const hf_route *const route = call->claim.route;
+    call->exchange = hf_exchange_new(
+        call->client->exchanges,
+        &(hf_exchange_order){&call->task, call->claim.socket, call->request.message,
+                             route->endpoint.secure ? NULL : route->proxy, &call->options,
+                             call->slot, &call->reply, &call->storage, call->submitted_at});
+    if (call->exchange == NULL) {
+        hf_call_out_of_memory(call);
+        return;
+    }
+    call->stage = HF_STAGE_EXCHANGING;
+    hf_unlink(&call->task.ready); /* The pool's answer is heard. */
+}
+
+static void consider_head(hf_call_state *call) {
+    if (!hf_plan_from_head(call)) {
+        hf_call_out_of_memory(call);
+    } else if (call->reply.unfollowed == HF_UNFOLLOWED_STOPPED && hf_call_is_cancelled(call)) {
+        hf_call_cancel(call);
+    } else {
+        hf_exchange_take_body(call->exchange, call->chain.next == NULL);
+    }
+}
+
+static void hand_over_stream(hf_call_state *call, hf_span early) {
+    call->reply.stream = hf_stream_new(call->client, &call->claim, early);
+    if (call->reply.stream != NULL) {
+        hf_call_succeed(call, false);
+    } else {
+        hf_call_out_of_memory(call);
+    }
+}
+
+static void advance_exchange(hf_call_state *call) {
+    const hf_exchange_result *const result = hf_exchange_result_of(call->exchange);
+    hf_exchange_advance(call->exchange);
+    if (result->state == HF_EXCHANGE_HEAD) {
+        consider_head(call);
+    }
+    if (call->stage != HF_STAGE_EXCHANGING) {
+        return;
+    }
+    if (result->state == HF_EXCHANGE_DONE) {
+        hf_call_succeed(call, result->reusable);
+    } else if (result->state == HF_EXCHANGE_SWITCHED) {
+        hand_over_stream(call, result->early);
+    } else if (result->state == HF_EXCHANGE_STALE) {
+        hf_call_restart(call);
+    } else if (result->state == HF_EXCHANGE_FAILED) {
+        hf_call_fail(call, result->failure, call->storage.message);
+    }
+}
+
+/* Each step may lead straight to the next, but a new attempt or dial waits for other tasks. */
 static void run_call(hf_task *task) {
     hf_call_state *const call = HF_OWNER(task, hf_call_state, task);
+    const hf_stage first = call->stage;
+    if (first == HF_STAGE_WAITING) {
+        hf_call_hear_pool(call);
+    }
     if (call->stage != HF_STAGE_FINISHED && hf_call_is_cancelled(call)) {
         hf_call_cancel(call);
     }
-    if (call->stage == HF_STAGE_STARTING || call->stage == HF_STAGE_CONNECTED) {
-        hf_enforce_deadlines(call); /* A call that is out of time sends nothing. */
+    /* A call that is out of time starts nothing, and the total wins a tie with a dial's deadline.
+     */
+    if (call->stage == HF_STAGE_STARTING || call->stage == HF_STAGE_DIALLING) {
+        hf_enforce_deadlines(call);
     }
-    if (call->stage == HF_STAGE_STARTING && !hf_chain_is_waiting(call)) {
-        hf_pool_acquire(call);
+    if (call->stage == first && first == HF_STAGE_DIALLING) {
+        hf_call_dial(call);
+    } else if (call->stage == first && first == HF_STAGE_STARTING && !call->chain.held &&
+               call->client->loop.now >= call->chain.not_before) {
+        hf_call_claim(call);
     }
     if (call->stage == HF_STAGE_CONNECTED) {
-        hf_unlink(&task->ready);
-        hf_exchange_begin(call);
+        hf_enforce_deadlines(call);
+    }
+    if (call->stage == HF_STAGE_CONNECTED) {
+        begin_exchange(call);
     }
     if (call->stage == HF_STAGE_EXCHANGING) {
-        hf_exchange_advance(call);
+        advance_exchange(call);
     }
     if (call->stage != HF_STAGE_FINISHED) {
         hf_enforce_deadlines(call);
@@ -79,20 +136,9 @@ static void run_call(hf_task *task) {
     }
 }
 
-static void forget_response(hf_call_state *call) {
-    const hf_reply old = call->reply;
-    call->reply = hf_empty_reply(old.call, call->request.message->url->text);
-    call->reply.redirects = old.redirects;
-    call->reply.retries = old.retries;
-    call->reply.progress.wire_bytes_sent = old.progress.wire_bytes_sent;
-    call->reply.progress.wire_bytes_received = old.progress.wire_bytes_received;
-    hf_buffer_clear(&call->storage.body);
-}
-
-hf_status hf_submit_settled(hf_client *client, const hf_request *request,
-                            const hf_call_options *options, hf_completion completion,
-                            hf_call *call) {
-    if (client->draining || atomic_load(&client->aborted)) {
+hf_status hf_start_call(hf_client *client, const hf_request *request,
+                        const hf_call_options *options, hf_completion completion, hf_call *call) {
+    if (client->draining || atomic_load(&client->loop.aborted)) {
         return HF_CLOSED;
     }
     hf_call_state *const spare = hf_spares_take(&client->spare_calls);
@@ -118,115 +164,49 @@ hf_status hf_submit_settled(hf_client *client, const hf_request *request,
     made->options = *options;
     made->completion = completion;
     made->request.message = hf_message_share(message);
-    made->submitted_at = hf_read_clock(client);
-    forget_response(made);
+    made->submitted_at = hf_read_clock(&client->loop);
+    made->reply = hf_empty_reply(made->reply.call, message->url->text);
     if (call != NULL) {
         *call = made->reply.call;
     }
     made->reply.call = completion.alias != 0 ? completion.alias : made->reply.call;
-    HF_COUNT(client, calls_active, 1);
-    hf_schedule(&client->tasks, &made->task);
-    hf_client_has_work(client);
+    HF_COUNT(&client->loop, calls_active, 1);
+    hf_schedule(&client->loop.tasks, &made->task);
+    hf_announce_work(&client->loop);
     return HF_OK;
 }
 
 hf_status hf_submit(hf_client *client, const hf_request *request, const hf_call_options *options,
                     hf_call *call) {
-    hf_call_options settled;
-    if (hf_read_call_options(client, options, &settled) != HF_OK || settled.on_done == NULL) {
+    hf_call_options read;
+    if (hf_read_call_options(client, options, &read) != HF_OK || read.on_done == NULL) {
         return HF_BAD_OPTION;
     }
-    return hf_submit_settled(client, request, &settled,
-                             (hf_completion){settled.on_done, settled.context, 0}, call);
+    return hf_start_call(client, request, &read, (hf_completion){read.on_done, read.context, 0},
+                         call);
 }
 
-void hf_call_attach(hf_call_state *call, hf_connection *connection, bool reused) {
-    call->stage = HF_STAGE_CONNECTED;
-    call->connection = connection;
-    call->reply.progress.reused = reused;
-    call->chain.touched_public |= connection->is_public;
-    connection->socket->task = &call->task;
-    HF_COUNT(call->client, connections_reused, reused);
-    hf_schedule(&call->client->tasks, &call->task);
-}
-
-static void let_go(hf_call_state *call, bool reusable) {
-    const hf_stage stage = call->stage;
-    call->stage = HF_STAGE_STARTING;
-    if (stage == HF_STAGE_WAITING) {
-        hf_pool_stop_waiting(call);
-    } else if (stage == HF_STAGE_DIALLING) {
-        hf_dial_abandon(call->dial);
-    } else if (stage == HF_STAGE_CONNECTED) {
-        hf_pool_release(call->connection, true);
-    } else if (stage == HF_STAGE_EXCHANGING) {
-        hf_exchange_release(call->client, call->exchange);
-        hf_pool_release(call->connection, reusable);
-    }
-    call->drain_until = 0;
-    call->body_paused = call->producer_paused = call->answered = false;
-    hf_schedule(&call->client->tasks, &call->task);
-}
-
-void hf_call_restart(hf_call_state *call) {
-    let_go(call, false);
-    forget_response(call);
-}
-
-void hf_call_succeed(hf_call_state *call, bool reusable) {
-    let_go(call, reusable);
-    if (call->chain.next != NULL) {
-        hf_chain_advance(call);
-        forget_response(call);
-    } else {
-        call->stage = HF_STAGE_FINISHED;
-    }
-}
-
-const char *hf_failure_text(const hf_failure *failure) {
-    return failure->text != NULL ? failure->text : strerror(failure->system_error);
-}
-
-void hf_call_fail(hf_call_state *call, hf_failure failure, const char *format, ...) {
-    if (call->answered
-            ? failure.kind != HF_ERROR_CANCELLED
-            : call->chain.next == NULL && hf_chain_goes_on_from_failure(call, &failure)) {
-        hf_call_succeed(call, false);
-        return;
-    }
-    const hf_span authority = call->request.message->url->authority;
-    char *const message = call->storage.message;
-    const int used =
-        snprintf(message, HF_MESSAGE_SIZE, "%.*s: ", (int)authority.size, authority.bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message + used, HF_MESSAGE_SIZE - (size_t)used, format, arguments);
-    va_end(arguments);
-
-    call->reply.error = failure.kind;
-    call->reply.message = message;
-    call->reply.system_error = failure.system_error;
-    call->reply.name_not_found = failure.name_not_found;
-    let_go(call, false);
-    call->stage = HF_STAGE_FINISHED;
-}
-
-void hf_call_cancel(hf_call_state *call) {
-    hf_call_fail(call, (hf_failure){.kind = HF_ERROR_CANCELLED}, "cancelled");
-}
-
-void hf_call_out_of_memory(hf_call_state *call) {
-    hf_call_fail(call, HF_NO_MEMORY, "out of memory");
+void hf_fail_unstarted(hf_client *client, const hf_request *request, hf_status status,
+                       hf_completion completion) {
+    const hf_url *const url = request->message->url;
+    char message[HF_MESSAGE_SIZE];
+    snprintf(message, sizeof message, "%.*s: %s", (int)url->authority.size, url->authority.bytes,
+             status == HF_CLOSED ? "cancelled" : hf_status_message(status));
+    hf_reply reply = hf_empty_reply(completion.alias, url->text);
+    reply.error = status == HF_BODY_USED ? HF_ERROR_INVALID_REQUEST : HF_ERROR_RESOURCES;
+    reply.error = status == HF_CLOSED ? HF_ERROR_CANCELLED : reply.error;
+    reply.message = message;
+    HF_COUNT(&client->loop, calls_failed, 1);
+    completion.on_done(completion.context, &reply);
 }
 
 void hf_call_resume(hf_call_state *call) {
     call->chain.held = false;
     if (call->chain.paused_at != 0) {
-        call->chain.paused_for += hf_read_clock(call->client) - call->chain.paused_at;
+        call->chain.paused_for += hf_read_clock(&call->client->loop) - call->chain.paused_at;
         call->chain.paused_at = 0;
     }
-    if (call->body_paused || call->producer_paused) {
-        call->body_paused = call->producer_paused = false;
-        call->stage_since = hf_read_clock(call->client);
+    if (call->exchange != NULL) {
+        hf_exchange_resume(call->exchange);
     }
 }

@@ -2,9 +2,7 @@
  * decisions; this keeps the chain's state. */
 #include "client/decide/redirect.h"
 #include "client/decide/retry.h"
-#include "client/engine/engine.h"
-
-#include <time.h>
+#include "client/engine/private.h"
 
 struct hf_hop {
     hf_request request; /* The chain's next request, and what the hook adds for this hop alone. */
@@ -23,15 +21,16 @@ void hf_hop_delay(hf_hop *hop, uint32_t milliseconds) {
     hop->delay_ms = milliseconds;
 }
 
-static bool consider_redirect(hf_call_state *call) {
+/* Returns false if memory is short. */
+static bool plan_redirect(hf_call_state *call) {
     hf_chain *const chain = &call->chain;
     hf_message *next = NULL;
     if (hf_plan_redirect(chain->base != NULL ? chain->base : call->request.message, &call->reply,
                          &call->options, &call->reply.unfollowed, &next) != HF_OK) {
-        hf_call_out_of_memory(call);
+        return false;
     }
     if (next == NULL) {
-        return false;
+        return true;
     }
     hf_hop hop = {.request = {hf_message_share(next)}};
     const hf_hop_choice choice =
@@ -42,50 +41,45 @@ static bool consider_redirect(hf_call_state *call) {
         hf_message_release(hop.request.message);
         hf_message_release(next);
         call->reply.unfollowed = HF_UNFOLLOWED_STOPPED;
-        if (hf_call_is_cancelled(call)) {
-            hf_call_cancel(call);
-        }
-        return false;
+        return true;
     }
     hf_message_release(chain->base);
     chain->base = next;
     chain->next = hop.request.message;
     chain->held = choice != HF_HOP_FOLLOW;
-    chain->not_before = hf_deadline(hf_read_clock(call->client), hop.delay_ms);
-    chain->paused_at = choice == HF_HOP_PAUSE ? call->client->now : 0;
+    chain->not_before = hf_deadline(hf_read_clock(&call->client->loop), hop.delay_ms);
+    chain->paused_at = choice == HF_HOP_PAUSE ? call->client->loop.now : 0;
     return true;
 }
 
 /* A retry that could not start before the total deadline would only hide the real outcome. */
-static bool plan_retry(hf_call_state *call, uint32_t retry_after_seconds) {
+static void plan_retry(hf_call_state *call, uint32_t retry_after_seconds) {
     hf_message *const message = call->request.message;
-    if (call->reply.retries >= call->options.max_retries || call->chain.no_more_tries ||
-        !hf_message_is_idempotent(message) || !hf_message_is_replayable(message)) {
-        return false;
+    if (call->reply.retries >= call->options.max_retries || !hf_message_is_idempotent(message) ||
+        !hf_message_is_replayable(message)) {
+        return;
     }
-    const uint64_t delay_ms =
-        hf_retry_delay_ms(&call->options, call->reply.retries, retry_after_seconds,
-                          hf_random_below(call->client, UINT64_MAX));
-    const uint64_t start = call->client->now + delay_ms * HF_MILLISECOND;
-    if (start >= hf_total_deadline(call)) {
-        return false;
+    const uint64_t delay_ms = hf_retry_delay_ms(
+        &call->options, call->reply.retries, retry_after_seconds, hf_random(&call->client->loop));
+    const uint64_t start = call->client->loop.now + delay_ms * HF_MILLISECOND;
+    if (start < hf_total_deadline(call)) {
+        call->chain.next = hf_message_share(message);
+        call->chain.not_before = start;
     }
-    call->chain.next = hf_message_share(message);
-    call->chain.not_before = start;
-    return true;
 }
 
-bool hf_chain_goes_on_from_head(hf_call_state *call) {
-    const hf_reply *const reply = &call->reply;
-    if (hf_is_redirect(reply->status)) {
-        return consider_redirect(call);
+bool hf_plan_from_head(hf_call_state *call) {
+    hf_world *const world = call->client->loop.world;
+    if (hf_is_transient_status(call->reply.status)) {
+        plan_retry(call, hf_retry_after(&call->reply.head, world->unix_time(world)));
     }
-    return hf_is_transient_status(reply->status) &&
-           plan_retry(call, hf_retry_after(&reply->head, time(NULL)));
+    return !hf_is_redirect(call->reply.status) || plan_redirect(call);
 }
 
-bool hf_chain_goes_on_from_failure(hf_call_state *call, const hf_failure *failure) {
-    return hf_is_transient_error(failure->kind, failure->name_not_found) && plan_retry(call, 0);
+void hf_plan_from_failure(hf_call_state *call, const hf_failure *failure) {
+    if (hf_is_transient_error(failure->kind, failure->name_not_found)) {
+        plan_retry(call, 0);
+    }
 }
 
 void hf_chain_advance(hf_call_state *call) {
@@ -101,21 +95,11 @@ void hf_chain_advance(hf_call_state *call) {
     }
     call->request.message = next;
     call->chain.next = NULL;
-    call->wants_fresh = false;
     if (call->chain.first == NULL) {
         call->chain.first = previous;
     } else {
         hf_message_release(previous);
     }
-}
-
-bool hf_chain_is_waiting(const hf_call_state *call) {
-    return call->chain.held || call->client->now < call->chain.not_before;
-}
-
-bool hf_chain_needs_public(const hf_call_state *call) {
-    return call->options.public_only ||
-           (call->chain.touched_public && !call->options.allow_public_to_private);
 }
 
 void hf_chain_free(hf_chain *chain) {

@@ -1,8 +1,6 @@
 /* The proxies that a client knows, and which one a call uses. They are numbered from 1. */
 #include "client/decide/proxy.h"
-#include "client/engine/engine.h"
-
-#include <stdlib.h>
+#include "client/engine/private.h"
 
 static hf_status parse_proxy(const char *text, hf_url **url) {
     hf_buffer whole = {0};
@@ -32,27 +30,29 @@ hf_status hf_client_add_proxy(hf_client *client, const char *url, uint32_t *prox
     return status;
 }
 
-static const char *setting(const hf_client_options *options, const char *given,
-                           const char *variable, const char *other_variable) {
-    if (given == NULL && options->proxy_from_environment) {
-        given = secure_getenv(variable);
-        given = given != NULL ? given : secure_getenv(other_variable);
+static const char *setting(const hf_loop *loop, const char *given, const char *variable,
+                           const char *other_variable) {
+    if (given == NULL && loop->options.proxy_from_environment) {
+        given = loop->world->variable(variable);
+        given = given != NULL ? given : loop->world->variable(other_variable);
     }
     return given != NULL ? given : "";
 }
 
-static const char *proxy_setting(const hf_client_options *options, const char *given,
-                                 const char *variable, const char *other_variable) {
-    const char *const own = setting(options, given, variable, other_variable);
-    return *own != '\0' ? own : setting(options, given, "all_proxy", "ALL_PROXY");
+static const char *proxy_setting(const hf_loop *loop, const char *given, const char *variable,
+                                 const char *other_variable) {
+    const char *const own = setting(loop, given, variable, other_variable);
+    return *own != '\0' ? own : setting(loop, given, "all_proxy", "ALL_PROXY");
 }
 
-hf_status hf_proxies_open(hf_client *client, const hf_client_options *options) {
+hf_status hf_proxies_open(hf_client *client) {
+    const hf_loop *const loop = &client->loop;
+    const hf_client_options *const options = &loop->options;
     hf_proxies *const proxies = &client->proxies;
     /* Never HTTP_PROXY: under CGI, a request's Proxy field sets it. */
     const char *const urls[] = {
-        proxy_setting(options, options->http_proxy, "http_proxy", "http_proxy"),
-        proxy_setting(options, options->https_proxy, "https_proxy", "HTTPS_PROXY")};
+        proxy_setting(loop, options->http_proxy, "http_proxy", "http_proxy"),
+        proxy_setting(loop, options->https_proxy, "https_proxy", "HTTPS_PROXY")};
     for (size_t secure = 0; secure < 2; secure++) {
         const hf_status status =
             *urls[secure] != '\0'
@@ -63,7 +63,7 @@ hf_status hf_proxies_open(hf_client *client, const hf_client_options *options) {
         }
     }
     return hf_buffer_append_text(&proxies->bypass,
-                                 setting(options, options->no_proxy, "no_proxy", "NO_PROXY"))
+                                 setting(loop, options->no_proxy, "no_proxy", "NO_PROXY"))
                ? HF_OK
                : HF_NO_RESOURCES;
 }
@@ -76,12 +76,22 @@ void hf_proxies_free(hf_proxies *proxies) {
     hf_buffer_free(&proxies->bypass);
 }
 
-uint32_t hf_proxy_for(const hf_client *client, const hf_endpoint *endpoint,
-                      const hf_call_options *options) {
-    const hf_proxies *const proxies = &client->proxies;
+static uint32_t proxy_for(const hf_proxies *proxies, const hf_endpoint *endpoint,
+                          const hf_call_options *options) {
     if (options->proxy != 0) {
         return options->proxy != HF_NONE ? options->proxy : 0;
     }
     const uint32_t usual = proxies->usual[endpoint->secure];
     return usual != 0 && hf_bypasses_proxy(hf_buffer_span(&proxies->bypass), endpoint) ? 0 : usual;
+}
+
+hf_route hf_route_to(const hf_client *client, const hf_endpoint *endpoint,
+                     const hf_call_options *options) {
+    const uint32_t proxy = proxy_for(&client->proxies, endpoint, options);
+    return (hf_route){.endpoint = *endpoint,
+                      .proxy = proxy != 0 ? client->proxies.urls[proxy - 1] : NULL,
+                      .proxy_number = proxy,
+                      .identity = endpoint->secure ? options->identity : 0,
+                      .pool_key = options->pool_key,
+                      .insecure = endpoint->secure && options->insecure};
 }

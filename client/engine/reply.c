@@ -1,8 +1,5 @@
-/* Replies that outlive their callback, and the blocking fetch that gives one. */
-#include "client/engine/engine.h"
-
-#include <errno.h>
-#include <stdio.h>
+/* Replies that outlive their callback. */
+#include "client/engine/private.h"
 
 hf_reply hf_empty_reply(hf_call call, const char *url) {
     return (hf_reply){
@@ -25,17 +22,6 @@ static hf_span fields_of(const hf_section *section) {
 static const void *append(hf_buffer *storage, hf_span bytes) {
     hf_buffer_append(storage, bytes);
     return storage->bytes + storage->size - bytes.size;
-}
-
-bool hf_keep_section(hf_buffer *storage, const hf_section *section, hf_section *kept) {
-    storage->size = 0;
-    if (hf_buffer_reserve(storage, fields_of(section).size + section->size) == NULL) {
-        return false;
-    }
-    *kept = *section;
-    kept->fields = append(storage, fields_of(section));
-    kept->bytes = append(storage, (hf_span){section->bytes, section->size});
-    return true;
 }
 
 /* A copy starts with this. */
@@ -75,80 +61,20 @@ void hf_reply_free(hf_reply *reply) {
     hf_deallocate(reply);
 }
 
-/* As hf_reply_copy, for a call that is completing. A long body changes hands instead. */
-static hf_reply *take_reply(hf_call_state *call) {
+hf_reply *hf_take_reply(const hf_reply *reply, hf_buffer *body) {
     enum {
         LONGEST_COPIED = 16 * 1024,
     };
-    if (call->reply.body.size <= LONGEST_COPIED) {
-        return hf_reply_copy(&call->reply);
+    if (reply->body.size <= LONGEST_COPIED) {
+        return hf_reply_copy(reply);
     }
-    hf_reply bodiless = call->reply;
+    hf_reply bodiless = *reply;
     bodiless.body.size = 0;
     hf_reply *const copy = hf_reply_copy(&bodiless);
     if (copy != NULL) {
-        copy->body = call->reply.body;
-        ((kept_reply *)copy)->own_body = call->storage.body.bytes;
-        call->storage.body = (hf_buffer){0};
+        copy->body = reply->body;
+        ((kept_reply *)copy)->own_body = body->bytes;
+        *body = (hf_buffer){0};
     }
     return copy;
-}
-
-typedef struct fetch {
-    bool done;
-    hf_reply *reply;
-} fetch;
-
-static void keep_reply(void *context, const hf_reply *reply) {
-    fetch *const fetched = context;
-    fetched->done = true;
-    hf_reply *const copy = take_reply(HF_OWNER(reply, hf_call_state, reply));
-    if (copy != NULL) {
-        hf_reply_free(fetched->reply);
-        fetched->reply = copy;
-        return;
-    }
-    fetched->reply->call = reply->call;
-    fetched->reply->status = reply->status;
-    fetched->reply->progress = reply->progress;
-    fetched->reply->stream = reply->stream;
-    if (reply->error == HF_ERROR_NONE) {
-        fetched->reply->progress.phase = HF_CALL_RECEIVING;
-    }
-}
-
-/* Made beforehand, as a refusal after the request was sent would invite sending it again. */
-static hf_reply *reply_for_short_memory(const hf_url *url) {
-    char message[HF_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "%.*s: out of memory", (int)url->authority.size,
-             url->authority.bytes);
-    return hf_reply_copy(&(hf_reply){.url = url->text,
-                                     .error = HF_ERROR_RESOURCES,
-                                     .message = message,
-                                     .system_error = ENOMEM,
-                                     .content_length = HF_NO_LENGTH});
-}
-
-hf_status hf_fetch(hf_client *client, const hf_request *request, const hf_call_options *options,
-                   hf_reply **reply) {
-    hf_call_options own;
-    hf_status status = client->processing ? HF_MISUSE : hf_read_call_options(client, options, &own);
-    if (status != HF_OK || own.on_done != NULL) {
-        return status != HF_OK ? status : HF_BAD_OPTION;
-    }
-    fetch fetched = {.reply = reply_for_short_memory(request->message->url)};
-    if (fetched.reply == NULL) {
-        return HF_NO_RESOURCES;
-    }
-    status =
-        hf_submit_settled(client, request, &own, (hf_completion){keep_reply, &fetched, 0}, NULL);
-    while (status == HF_OK && !fetched.done) {
-        status = hf_client_process(client, -1);
-    }
-    if (status != HF_OK) {
-        hf_reply_free(fetched.reply);
-        return status;
-    }
-    *reply = fetched.reply;
-    return HF_OK;
 }

@@ -1,11 +1,12 @@
 /* A connection that has switched protocols. It has left the pool, but stays in the client's loop,
  * since TLS may lie beneath it. */
-#include "client/engine/engine.h"
+#include "client/engine/private.h"
 
 struct hf_stream {
     hf_task task;
     hf_link link;
-    hf_origin *origin; /* Kept, as the socket holds its session key. */
+    hf_loop *loop;
+    hf_origin *origin;
     hf_socket *socket;
     void (*on_ready)(void *context, hf_stream *stream);
     void *context;
@@ -20,31 +21,26 @@ static void run_stream(hf_task *task) {
     }
 }
 
-void hf_call_switch(hf_call_state *call, hf_span early) {
+hf_stream *hf_stream_new(hf_client *client, hf_claim *claim, hf_span early) {
     hf_stream *const stream = hf_allocate(sizeof *stream + early.size);
-    if (stream == NULL) {
-        hf_call_out_of_memory(call);
-        return;
+    if (stream != NULL) {
+        stream->task.run = run_stream;
+        stream->loop = &client->loop;
+        stream->origin = hf_pool_give_up_socket(claim);
+        stream->socket = claim->socket;
+        stream->socket->task = &stream->task;
+        stream->early = (hf_span){memcpy(stream->bytes, early.bytes, early.size), early.size};
+        hf_link_before(&client->streams, &stream->link);
     }
-    hf_connection *const connection = call->connection;
-    stream->task.run = run_stream;
-    stream->origin = connection->origin;
-    stream->origin->stream_count++;
-    stream->socket = connection->socket;
-    stream->socket->task = &stream->task;
-    stream->early = (hf_span){memcpy(stream->bytes, early.bytes, early.size), early.size};
-    hf_link_before(&call->client->streams, &stream->link);
-    connection->socket = NULL;
-    call->reply.stream = stream;
-    hf_call_succeed(call, false);
+    return stream;
 }
 
 void hf_stream_watch(hf_stream *stream, void (*on_ready)(void *context, hf_stream *stream),
                      void *context) {
     stream->on_ready = on_ready;
     stream->context = context;
-    hf_schedule(&stream->origin->client->tasks, &stream->task);
-    hf_client_has_work(stream->origin->client);
+    hf_schedule(&stream->loop->tasks, &stream->task);
+    hf_announce_work(stream->loop);
 }
 
 hf_io hf_stream_read(hf_stream *stream, void *bytes, size_t capacity, size_t *size) {
@@ -55,14 +51,13 @@ hf_io hf_stream_read(hf_stream *stream, void *bytes, size_t capacity, size_t *si
     }
     return *size > 0 || capacity == 0
                ? HF_IO_DONE
-               : stream->origin->client->world->read(stream->socket, bytes,
-                                                     (size_t)hf_least(capacity, INT32_MAX), size);
+               : stream->loop->world->read(stream->socket, bytes,
+                                           (size_t)hf_least(capacity, INT32_MAX), size);
 }
 
 hf_io hf_stream_write(hf_stream *stream, hf_span bytes, size_t *size) {
     *size = 0;
-    return bytes.size > 0 ? stream->origin->client->world->write(stream->socket, bytes, size)
-                          : HF_IO_DONE;
+    return bytes.size > 0 ? stream->loop->world->write(stream->socket, bytes, size) : HF_IO_DONE;
 }
 
 const char *hf_stream_failure(const hf_stream *stream) {
@@ -70,13 +65,11 @@ const char *hf_stream_failure(const hf_stream *stream) {
 }
 
 void hf_stream_close(hf_stream *stream) {
-    hf_client *const client = stream->origin->client;
-    client->world->close(stream->socket);
-    hf_unschedule(&client->tasks, &stream->task);
+    stream->loop->world->close(stream->socket);
+    hf_unschedule(&stream->loop->tasks, &stream->task);
     hf_unlink(&stream->link);
-    stream->origin->stream_count--;
-    hf_origin_changed(stream->origin);
-    hf_client_has_work(client);
+    hf_pool_socket_closed(stream->origin);
+    hf_announce_work(stream->loop);
     hf_deallocate(stream);
 }
 

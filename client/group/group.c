@@ -1,10 +1,11 @@
 /* Several clients, each on a thread of its own. A shard's lock guards only its tickets, and is
  * never held while a callback runs. */
-#include "client/engine/engine.h"
+#include "client/base/memory.h"
+#include "client/engine/client.h"
+#include "client/request/message.h"
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 
 typedef struct shard {
     hf_group *group;
@@ -34,7 +35,7 @@ struct hf_group {
     atomic_size_t outstanding;
     pthread_mutex_t rest_lock; /* Taken only when `outstanding` falls to 0. */
     pthread_cond_t at_rest;
-    unsigned running;
+    unsigned count, running;
     shard shards[HF_MAX_THREADS];
 };
 
@@ -68,31 +69,17 @@ static void finish(void *context, const hf_reply *reply) {
     home->finished++;
 }
 
-/* The group has accepted this call, so it must complete even if the client will not take it. */
-static void finish_unstarted(ticket *refused, hf_status status) {
-    const hf_url *const url = refused->request.message->url;
-    char message[HF_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "%.*s: %s", (int)url->authority.size, url->authority.bytes,
-             status == HF_CLOSED ? "cancelled" : hf_status_message(status));
-    hf_reply reply = hf_empty_reply(refused->handle, url->text);
-    reply.error = status == HF_BODY_USED ? HF_ERROR_INVALID_REQUEST : HF_ERROR_RESOURCES;
-    reply.error = status == HF_CLOSED ? HF_ERROR_CANCELLED : reply.error;
-    reply.message = message;
-    HF_COUNT(refused->home->client, calls_failed, 1);
-    finish(refused, &reply);
-}
-
 /* Returns whether more may come. */
 static bool empty_inbox(shard *home) {
     pthread_mutex_lock(&home->lock);
     while (!hf_list_is_empty(&home->inbox)) {
         ticket *const next = HF_OWNER(hf_list_take_first(&home->inbox), ticket, link);
+        const hf_completion completion = {finish, next, next->handle};
         const hf_status status =
-            hf_submit_settled(home->client, &next->request, &next->options,
-                              (hf_completion){finish, next, next->handle}, &next->call);
-        if (status != HF_OK) {
+            hf_start_call(home->client, &next->request, &next->options, completion, &next->call);
+        if (status != HF_OK) { /* The group has accepted it, so it must still complete. */
             pthread_mutex_unlock(&home->lock);
-            finish_unstarted(next, status);
+            hf_fail_unstarted(home->client, &next->request, status, completion);
             pthread_mutex_lock(&home->lock);
         } else if (next->cancelled) {
             hf_cancel(home->client, next->call);
@@ -134,15 +121,11 @@ static hf_status open_shards(hf_group *group, unsigned threads, const hf_client_
         if (status != HF_OK) {
             return status;
         }
-        uint32_t *const lookups = &home->client->options.max_lookups;
-        *lookups = (*lookups - 1) / threads + 1; /* They all ask the same resolver. */
         home->group = group;
         pthread_mutex_init(&home->lock, NULL);
         hf_list_init(&home->inbox);
-        hf_quota_join(&group->quota, home->client);
-        if (home == group->shards) { /* Only once, since a setup may take slots. */
-            hf_quota_init(&group->quota, home->client->options.max_connections);
-        }
+        hf_client_join(home->client, &group->quota, threads);
+        group->count++;
         status = setup != NULL ? setup(context, home->client) : HF_OK;
         if (status != HF_OK) {
             return status;
@@ -168,6 +151,7 @@ hf_status hf_group_new(hf_group **group, unsigned threads, const hf_client_optio
     if (made == NULL) {
         return HF_NO_RESOURCES;
     }
+    pthread_mutex_init(&made->quota.lock, NULL);
     pthread_mutex_init(&made->rest_lock, NULL);
     pthread_cond_init(&made->at_rest, NULL);
     const hf_status status = open_shards(made, threads, options, setup, context);
@@ -180,7 +164,7 @@ hf_status hf_group_new(hf_group **group, unsigned threads, const hf_client_optio
 }
 
 void hf_group_abort(hf_group *group) {
-    for (shard *home = group->shards; home < group->shards + group->quota.client_count; home++) {
+    for (shard *home = group->shards; home < group->shards + group->count; home++) {
         pthread_mutex_lock(&home->lock);
         home->closed = true;
         pthread_mutex_unlock(&home->lock);
@@ -196,25 +180,24 @@ void hf_group_free(hf_group *group) {
     for (unsigned index = 0; index < group->running; index++) {
         pthread_join(group->shards[index].thread, NULL);
     }
-    for (shard *home = group->shards; home < group->shards + group->quota.client_count; home++) {
-        home->client->share.quota = NULL; /* Or it might wake a client that is already freed. */
+    for (shard *home = group->shards; home < group->shards + group->count; home++) {
         hf_client_free(home->client);
         hf_table_free(&home->tickets);
         pthread_mutex_destroy(&home->lock);
     }
     pthread_cond_destroy(&group->at_rest);
     pthread_mutex_destroy(&group->rest_lock);
+    pthread_mutex_destroy(&group->quota.lock);
     hf_deallocate(group);
 }
 
 hf_status hf_group_submit(hf_group *group, const hf_request *request,
                           const hf_call_options *options, hf_call *call) {
     /* By host, so that its origins also share one client's DNS cache. */
-    const uint64_t index =
-        hf_hash(0, hf_string(hf_request_host(request))) % group->quota.client_count;
+    const uint64_t index = hf_hash(0, hf_string(hf_request_host(request))) % group->count;
     shard *const home = &group->shards[index];
-    hf_call_options settled;
-    if (hf_read_call_options(home->client, options, &settled) != HF_OK || settled.on_done == NULL) {
+    hf_call_options read;
+    if (hf_read_call_options(home->client, options, &read) != HF_OK || read.on_done == NULL) {
         return HF_BAD_OPTION;
     }
     pthread_mutex_lock(&home->lock);
@@ -227,7 +210,7 @@ hf_status hf_group_submit(hf_group *group, const hf_request *request,
         made->home = home;
         made->handle = handle;
         made->request.message = hf_message_share(request->message);
-        made->options = settled;
+        made->options = read;
         hf_link_before(&home->inbox, &made->link);
         atomic_fetch_add(&group->outstanding, 1);
         if (call != NULL) {
@@ -236,7 +219,7 @@ hf_status hf_group_submit(hf_group *group, const hf_request *request,
     }
     pthread_mutex_unlock(&home->lock);
     if (made != NULL && asleep) {
-        home->client->world->wake(home->client->world);
+        hf_client_wake(home->client);
     }
     return made != NULL ? HF_OK : refusal;
 }
@@ -294,7 +277,7 @@ bool hf_group_progress(hf_group *group, hf_call call, hf_progress *progress) {
 void hf_group_cancel_token(hf_group *group, hf_token *token) {
     hf_cancel_token(group->shards[0].client, token);
     /* The token is not touched again: its last call may complete, and free it, at any moment. */
-    for (unsigned index = 1; index < group->quota.client_count; index++) {
+    for (unsigned index = 1; index < group->count; index++) {
         hf_recheck_calls(group->shards[index].client);
     }
 }
@@ -312,6 +295,9 @@ hf_status hf_group_wait(hf_group *group) {
 }
 
 void hf_group_statistics(const hf_group *group, hf_statistics *statistics, size_t size) {
-    hf_sum_statistics((const hf_client *const *)group->quota.clients, group->quota.client_count,
-                      statistics, size);
+    const hf_client *clients[HF_MAX_THREADS];
+    for (unsigned index = 0; index < group->count; index++) {
+        clients[index] = group->shards[index].client;
+    }
+    hf_sum_statistics(clients, group->count, statistics, size);
 }

@@ -9,7 +9,7 @@ enum {
 
 typedef struct query {
     hf_system *system;
-    hf_name *name; /* NULL once it is answered. */
+    hf_question *question; /* NULL once it is answered. */
     hf_link unhedged;
     uint64_t hedge_at;
     unsigned running; /* Requests to c-ares. */
@@ -98,15 +98,15 @@ static void end_request(query *asked, int status, struct ares_addrinfo *found, b
     if (found != NULL) {
         ares_freeaddrinfo(found);
     }
-    if (asked->name != NULL && status != ARES_EDESTRUCTION && (addresses.count > 0 || final)) {
+    if (asked->question != NULL && status != ARES_EDESTRUCTION && (addresses.count > 0 || final)) {
         const hf_failure shortage = {.kind = HF_ERROR_RESOURCES,
                                      .system_error = system->shortage_error};
         const hf_failure failure = asked->shortages != system->shortages
                                        ? shortage
                                        : failure_of(status, addresses.from_dns);
-        hf_name_resolved(asked->name, addresses.count > 0 ? &addresses : NULL, ttl,
-                         addresses.count > 0 ? NULL : &failure);
-        asked->name = NULL;
+        asked->question->answer(asked->question, addresses.count > 0 ? &addresses : NULL, ttl,
+                                addresses.count > 0 ? NULL : &failure);
+        asked->question = NULL;
     }
     if (--asked->running == 0) {
         hf_unlink(&asked->unhedged);
@@ -147,7 +147,8 @@ static void hedge_slow_queries(hf_system *system) {
     }
 }
 
-int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
+int hf_dns_resolve(hf_world *world, hf_question *question) {
+    const char *const host = question->host;
     hf_system *const system = (hf_system *)world;
     /* With no descriptor for the hosts file or a socket, c-ares would blame the name or the server.
      */
@@ -159,7 +160,7 @@ int hf_dns_resolve(hf_world *world, const char *host, hf_name *name) {
         return ENOMEM;
     }
     asked->system = system;
-    asked->name = name;
+    asked->question = question;
     asked->shortages = system->shortages;
     memcpy(asked->host, host, strlen(host) + 1);
     system->world.lookup_count++;

@@ -18,9 +18,9 @@ static void watch_socket(void *context, ares_socket_t descriptor, int readable, 
                                 .data.u64 = HF_EVENT_OF_RESOLVER(descriptor)};
     /* A socket that cannot be watched leaves its query to time out. */
     if (event.events == 0) {
-        epoll_ctl(system->epoll, EPOLL_CTL_DEL, descriptor, NULL);
-    } else if (epoll_ctl(system->epoll, EPOLL_CTL_ADD, descriptor, &event) != 0) {
-        epoll_ctl(system->epoll, EPOLL_CTL_MOD, descriptor, &event);
+        epoll_ctl(system->world.descriptor, EPOLL_CTL_DEL, descriptor, NULL);
+    } else if (epoll_ctl(system->world.descriptor, EPOLL_CTL_ADD, descriptor, &event) != 0) {
+        epoll_ctl(system->world.descriptor, EPOLL_CTL_MOD, descriptor, &event);
     }
 }
 

@@ -3,14 +3,13 @@
 #define CLIENT_IO_IO_H
 
 #include "client/base/memory.h"
-#include "client/engine/world.h"
+#include "client/loop/world.h"
 
 typedef struct hf_tls hf_tls;
 typedef struct hf_tls_link hf_tls_link;
 
 typedef struct hf_system {
-    hf_world world; /* First. */
-    int epoll;
+    hf_world world; /* First. Its descriptor is the epoll. */
     int waker;
     int timer;
     int reserve; /* Held for reading the system's store; or -1. */
@@ -54,9 +53,8 @@ void hf_tcp_close(hf_tcp *tcp);
 /* tls.c and tls_context.c */
 hf_status hf_tls_open(hf_system *system, const char *ca_file);
 void hf_tls_free(hf_system *system);
-hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
-                              const char *key_file);
-hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security);
+hf_status hf_tls_add_identity(hf_world *world, const char *certificate_file, const char *key_file);
+hf_io hf_tls_handshake(hf_socket *socket, const hf_route *route, bool may_resume);
 hf_io hf_tls_read(hf_tcp *tcp, char *bytes, size_t capacity, size_t *size);
 hf_io hf_tls_write(hf_tcp *tcp, hf_span bytes, size_t *size);
 bool hf_tls_holds_input(const hf_tcp *tcp);
@@ -65,7 +63,7 @@ void hf_tls_close(hf_tcp *tcp);
 /* dns_setup.c and dns.c */
 hf_status hf_dns_open(hf_system *system, const char *servers);
 void hf_dns_close(hf_system *system);
-int hf_dns_resolve(hf_world *world, const char *host, hf_name *name);
+int hf_dns_resolve(hf_world *world, hf_question *question);
 /* `descriptor` is -1 to handle time-outs alone. */
 void hf_dns_process(hf_system *system, int descriptor, uint32_t events);
 uint64_t hf_dns_next_due(hf_system *system);

@@ -1,9 +1,11 @@
-/* The event loop's side of the real world, and the public functions that only it can provide. */
-#include "client/engine/engine.h"
+/* The event loop's side of the real world, and a client on it. */
+#include "client/base/spares.h"
+#include "client/engine/client.h"
 #include "client/io/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/random.h>
@@ -20,6 +22,11 @@ static uint64_t read_clock(hf_world *world) {
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
+static int64_t read_date(hf_world *world) {
+    (void)world;
+    return time(NULL);
+}
+
 static void note_events(hf_system *system, hf_tcp *tcp, uint32_t events) {
     const uint32_t broken = EPOLLERR | EPOLLHUP;
     tcp->hung_up |= (events & (broken | EPOLLRDHUP)) != 0;
@@ -32,7 +39,7 @@ static void note_events(hf_system *system, hf_tcp *tcp, uint32_t events) {
 static void wait_for_events(hf_world *world, int wait_ms) {
     hf_system *const system = (hf_system *)world;
     struct epoll_event events[HF_SPARES];
-    const int count = epoll_wait(system->epoll, events, HF_SPARES, wait_ms);
+    const int count = epoll_wait(system->world.descriptor, events, HF_SPARES, wait_ms);
     for (int index = 0; index < count; index++) {
         const epoll_data_t data = events[index].data;
         if (data.u64 % 2 == 0) {
@@ -73,12 +80,12 @@ static void hold_reserve(hf_system *system) {
 
 /* The system's store is read during handshakes. If the socket has taken the last descriptor, the
  * library says nothing of that, and calls a good certificate untrusted. */
-static hf_io shake_hands(hf_socket *socket, const hf_security *security) {
+static hf_io shake_hands(hf_socket *socket, const hf_route *route, bool may_resume) {
     hf_system *const system = ((hf_tcp *)socket)->system;
     if (system->reserve >= 0) {
         close(system->reserve);
     }
-    const hf_io io = hf_tls_handshake(socket, security);
+    const hf_io io = hf_tls_handshake(socket, route, may_resume);
     hold_reserve(system);
     return io;
 }
@@ -118,7 +125,8 @@ static void destroy(hf_world *world) {
     hf_system *const system = (hf_system *)world;
     hf_dns_close(system);
     hf_tls_free(system);
-    const int descriptors[] = {system->reserve, system->timer, system->waker, system->epoll};
+    const int descriptors[] = {system->reserve, system->timer, system->waker,
+                               system->world.descriptor};
     for (size_t index = 0; index < sizeof descriptors / sizeof descriptors[0]; index++) {
         if (descriptors[index] >= 0) {
             close(descriptors[index]);
@@ -129,12 +137,17 @@ static void destroy(hf_world *world) {
 
 static bool watch_waker(const hf_system *system, int descriptor) {
     struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.u64 = HF_EVENT_OF_WAKER};
-    return descriptor >= 0 && epoll_ctl(system->epoll, EPOLL_CTL_ADD, descriptor, &event) == 0;
+    return descriptor >= 0 &&
+           epoll_ctl(system->world.descriptor, EPOLL_CTL_ADD, descriptor, &event) == 0;
 }
 
 static hf_status open_system(hf_system *system, const hf_client_options *options) {
     system->world = (hf_world){
         .now = read_clock,
+        .unix_time = read_date,
+        .variable = secure_getenv,
+        .read_file = pread,
+        .add_identity = hf_tls_add_identity,
         .wait = wait_for_events,
         .wake = wake,
         .wake_at = wake_at,
@@ -149,7 +162,7 @@ static hf_status open_system(hf_system *system, const hf_client_options *options
         .destroy = destroy,
     };
     system->timer_due = HF_NEVER;
-    system->epoll = epoll_create1(EPOLL_CLOEXEC);
+    system->world.descriptor = epoll_create1(EPOLL_CLOEXEC);
     system->waker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     system->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     system->uses_store = options->ca_file == NULL;
@@ -165,8 +178,8 @@ static hf_status open_system(hf_system *system, const hf_client_options *options
 }
 
 hf_status hf_client_new(hf_client **client, const hf_client_options *options) {
-    hf_client_options settled;
-    hf_status status = hf_read_client_options(options, &settled);
+    hf_client_options read;
+    hf_status status = hf_read_client_options(options, &read);
     if (status != HF_OK) {
         return status;
     }
@@ -174,30 +187,12 @@ hf_status hf_client_new(hf_client **client, const hf_client_options *options) {
     if (system == NULL) {
         return HF_NO_RESOURCES;
     }
-    status = open_system(system, &settled);
+    status = open_system(system, &read);
     if (status == HF_OK) {
-        status = hf_client_on(&system->world, &settled, client);
+        status = hf_client_on(&system->world, &read, client);
     }
     if (status != HF_OK) {
         destroy(&system->world);
-    }
-    return status;
-}
-
-int hf_client_descriptor(hf_client *client) {
-    client->watched = true;
-    if (!hf_list_is_empty(&client->tasks.ready)) {
-        hf_client_has_work(client);
-    }
-    return ((hf_system *)client->world)->epoll;
-}
-
-hf_status hf_client_add_identity(hf_client *client, const char *certificate_file,
-                                 const char *key_file, uint32_t *identity) {
-    const hf_status status =
-        hf_tls_add_identity((hf_system *)client->world, certificate_file, key_file);
-    if (status == HF_OK) {
-        *identity = client->world->identity_count;
     }
     return status;
 }

@@ -40,7 +40,7 @@ hf_socket *hf_tcp_connect(hf_world *world, const hf_address *address, uint16_t p
                                   SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor >= 0 &&
         (start_connecting(descriptor, address, port) == 0 || errno == EINPROGRESS) &&
-        epoll_ctl(system->epoll, EPOLL_CTL_ADD, descriptor, &event) == 0) {
+        epoll_ctl(system->world.descriptor, EPOLL_CTL_ADD, descriptor, &event) == 0) {
         tune(descriptor);
         tcp->system = system;
         tcp->descriptor = descriptor;
@@ -131,7 +131,7 @@ hf_io hf_tcp_write(hf_tcp *tcp, hf_span bytes, size_t *size) {
 
 void hf_tcp_close(hf_tcp *tcp) {
     /* Closing alone would leave it in epoll while a forked child still had the descriptor. */
-    epoll_ctl(tcp->system->epoll, EPOLL_CTL_DEL, tcp->descriptor, NULL);
+    epoll_ctl(tcp->system->world.descriptor, EPOLL_CTL_DEL, tcp->descriptor, NULL);
     close(tcp->descriptor);
     hf_deallocate(tcp);
 }

@@ -8,7 +8,6 @@ enum {
     RECORD_SIZE = 16 * 1024,
     /* A blocked upload keeps its block. Past this many, records go one at a time, and need none. */
     MOST_BLOCKS = 32,
-    ROOM_FOR_A_HANDSHAKE = 1024 * 1024,
 };
 
 /* RFC 6066 section 3: SNI never holds an address. */
@@ -24,7 +23,7 @@ static bool present(SSL *ssl, const hf_identity *identity) {
            SSL_use_PrivateKey(ssl, identity->key) == 1 && SSL_set1_chain(ssl, identity->chain) == 1;
 }
 
-static bool start(hf_tcp *tcp, const hf_security *security) {
+static bool start(hf_tcp *tcp, const hf_route *route, bool may_resume) {
     tcp->tls = hf_tls_open(tcp->system, NULL) == HF_OK ? hf_allocate(sizeof *tcp->tls) : NULL;
     if (tcp->tls == NULL) {
         return false;
@@ -32,7 +31,7 @@ static bool start(hf_tcp *tcp, const hf_security *security) {
     hf_tls *const tls = tcp->system->tls;
     SSL *const ssl = SSL_new(tls->context);
     tcp->tls->ssl = ssl;
-    tcp->tls->security = *security;
+    tcp->tls->route = route;
     BIO *const bio = ssl != NULL ? BIO_new(tls->transport) : NULL;
     if (bio == NULL) {
         return false;
@@ -41,10 +40,9 @@ static bool start(hf_tcp *tcp, const hf_security *security) {
     BIO_set_init(bio, 1);
     SSL_set_bio(ssl, bio, bio);
     SSL_set_connect_state(ssl);
-    tcp->socket.offered_session =
-        security->may_resume && hf_session_offer(tls, security->session_key, ssl);
-    return SSL_set_app_data(ssl, tcp) == 1 && name_server(ssl, security->endpoint) &&
-           (security->identity == 0 || present(ssl, &tls->identities[security->identity - 1]));
+    tcp->socket.offered_session = may_resume && hf_session_offer(tls, route->session_key, ssl);
+    return SSL_set_app_data(ssl, tcp) == 1 && name_server(ssl, &route->endpoint) &&
+           (route->identity == 0 || present(ssl, &tls->identities[route->identity - 1]));
 }
 
 /* The error queue is the thread's. SSL_get_error trusts it, so it must hold nothing older. */
@@ -53,19 +51,6 @@ static void forget_errors(void) {
         ERR_clear_error();
     }
     errno = 0;
-}
-
-/* The libraries often drop the cause of a failed allocation, and report a weak key or an unknown
- * issuer. So no failure of theirs is believed while memory is short. */
-bool hf_tls_lacked_memory(void) {
-    bool lacked = errno == ENOMEM;
-    /* BoringSSL's type. OpenSSL's codes fit it too. */
-    for (uint32_t error = 0; (error = (uint32_t)ERR_get_error()) != 0;) {
-        lacked |= ERR_GET_REASON(error) == ERR_R_MALLOC_FAILURE;
-    }
-    void *const room = hf_reallocate(NULL, ROOM_FOR_A_HANDSHAKE);
-    hf_deallocate(room);
-    return lacked || room == NULL;
 }
 
 static hf_io fail(hf_tcp *tcp, hf_error kind, const char *text) {
@@ -88,8 +73,10 @@ static hf_io ask_library(hf_tcp *tcp, int result) {
     if (error == SSL_ERROR_ZERO_RETURN) {
         return HF_IO_END;
     }
+    const bool lacked_memory = hf_tls_lacked_memory();
     const char *const reason = ERR_reason_error_string(ERR_peek_error());
-    if (hf_tls_lacked_memory()) {
+    ERR_clear_error();
+    if (lacked_memory) {
         tcp->socket.failure = HF_NO_MEMORY;
         return HF_IO_FAILED;
     }
@@ -104,9 +91,9 @@ static hf_io outcome(hf_tcp *tcp, int result) {
                : io;
 }
 
-hf_io hf_tls_handshake(hf_socket *socket, const hf_security *security) {
+hf_io hf_tls_handshake(hf_socket *socket, const hf_route *route, bool may_resume) {
     hf_tcp *const tcp = (hf_tcp *)socket;
-    if (tcp->tls == NULL && !start(tcp, security)) {
+    if (tcp->tls == NULL && !start(tcp, route, may_resume)) {
         socket->failure = HF_NO_MEMORY;
         return HF_IO_FAILED;
     }
@@ -221,7 +208,7 @@ void hf_tls_close(hf_tcp *tcp) {
         SSL_shutdown(link->ssl); /* Sends close_notify if there is room, and waits for nothing. */
     }
     if (tcp->socket.offered_session && !SSL_is_init_finished(link->ssl)) {
-        hf_sessions_forget(tcp->system->tls, link->security.session_key);
+        hf_sessions_forget(tcp->system->tls, link->route->session_key);
     }
     SSL_free(link->ssl);
     forget_errors();

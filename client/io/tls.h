@@ -43,7 +43,7 @@ typedef struct hf_tls_block {
 
 struct hf_tls_link {
     SSL *ssl;
-    hf_security security;
+    const hf_route *route;
     const char *objection; /* To the certificate; or NULL. */
     bool refused_renegotiation;
     hf_tls_block input, output;
@@ -61,7 +61,7 @@ static inline hf_span hf_tls_server_name(const hf_endpoint *endpoint) {
     return (hf_span){host.bytes, host.size - (host.bytes[host.size - 1] == '.')};
 }
 
-/* tls.c: whether that is why the library has just failed. It empties the error queue. */
+/* tls_context.c: whether that is why the library has just failed. */
 bool hf_tls_lacked_memory(void);
 
 /* tls_verify.c: why the certificate is not good for the endpoint, in static text; or NULL. */

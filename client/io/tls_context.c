@@ -9,7 +9,7 @@ static char no_password[] = "";
 
 static int on_new_session(SSL *ssl, SSL_SESSION *session) {
     const hf_tcp *const tcp = SSL_get_app_data(ssl);
-    return hf_session_store(tcp->system->tls, tcp->tls->security.session_key, session);
+    return hf_session_store(tcp->system->tls, tcp->tls->route->session_key, session);
 }
 
 static int on_certificate(X509_STORE_CTX *verification, void *unused) {
@@ -17,8 +17,8 @@ static int on_certificate(X509_STORE_CTX *verification, void *unused) {
     const SSL *const ssl =
         X509_STORE_CTX_get_ex_data(verification, SSL_get_ex_data_X509_STORE_CTX_idx());
     hf_tls_link *const link = ((const hf_tcp *)SSL_get_app_data(ssl))->tls;
-    if (!link->security.insecure) {
-        link->objection = hf_tls_objection(verification, link->security.endpoint);
+    if (!link->route->insecure) {
+        link->objection = hf_tls_objection(verification, &link->route->endpoint);
     }
     if (link->objection != NULL && X509_STORE_CTX_get_error(verification) == X509_V_OK) {
         X509_STORE_CTX_set_error(verification, X509_V_ERR_CERT_REJECTED); /* Chooses the alert. */
@@ -108,6 +108,12 @@ static bool trust(X509_STORE *store, const char *ca_file) {
     return good && found && X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN) == 1;
 }
 
+/* The libraries often drop the cause of a failed allocation, and report a weak key or an unknown
+ * issuer. The allocator's errno is still there. */
+bool hf_tls_lacked_memory(void) {
+    return errno == ENOMEM;
+}
+
 hf_status hf_tls_open(hf_system *system, const char *ca_file) {
     if (system->tls != NULL) {
         return HF_OK;
@@ -187,8 +193,8 @@ static bool load_key(const char *path, hf_identity *identity) {
            X509_check_private_key(identity->certificate, identity->key) == 1;
 }
 
-hf_status hf_tls_add_identity(hf_system *system, const char *certificate_file,
-                              const char *key_file) {
+hf_status hf_tls_add_identity(hf_world *world, const char *certificate_file, const char *key_file) {
+    hf_system *const system = (hf_system *)world;
     hf_status status = hf_tls_open(system, NULL);
     if (status != HF_OK) {
         return status;

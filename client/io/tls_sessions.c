@@ -10,15 +10,15 @@ enum {
     MOST_EXTRA_ROOM = 1024,
 };
 
-typedef struct shelf {
+typedef struct origin_sessions {
     hf_entry entry;
     hf_link age;
     SSL_SESSION *sessions[MOST_ROOM]; /* Oldest first. */
     size_t count;
     size_t extra_room;
-} shelf;
+} origin_sessions;
 
-static void free_shelf(hf_tls *tls, shelf *freed) {
+static void forget(hf_tls *tls, origin_sessions *freed) {
     while (freed->count > 0) {
         SSL_SESSION_free(freed->sessions[--freed->count]);
     }
@@ -27,15 +27,15 @@ static void free_shelf(hf_tls *tls, shelf *freed) {
     hf_table_delete(&tls->sessions, &freed->entry);
 }
 
-static void free_oldest_shelf(hf_tls *tls) {
-    free_shelf(tls, HF_OWNER(tls->session_ages.next, shelf, age));
+static void forget_oldest(hf_tls *tls) {
+    forget(tls, HF_OWNER(tls->session_ages.next, origin_sessions, age));
 }
 
 bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
-    shelf *found = (shelf *)hf_table_find(&tls->sessions, key);
+    origin_sessions *found = (origin_sessions *)hf_table_find(&tls->sessions, key);
     if (found == NULL) {
         if (tls->sessions.count == MOST_ORIGINS) {
-            free_oldest_shelf(tls);
+            forget_oldest(tls);
         }
         found = hf_table_add(&tls->sessions, key, sizeof *found);
     }
@@ -53,7 +53,7 @@ bool hf_session_store(hf_tls *tls, hf_span key, SSL_SESSION *session) {
 }
 
 bool hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
-    shelf *const found = (shelf *)hf_table_find(&tls->sessions, key);
+    origin_sessions *const found = (origin_sessions *)hf_table_find(&tls->sessions, key);
     if (found == NULL) {
         return false;
     }
@@ -76,15 +76,15 @@ bool hf_session_offer(hf_tls *tls, hf_span key, SSL *ssl) {
 }
 
 void hf_sessions_forget(hf_tls *tls, hf_span key) {
-    shelf *const found = (shelf *)hf_table_find(&tls->sessions, key);
+    origin_sessions *const found = (origin_sessions *)hf_table_find(&tls->sessions, key);
     if (found != NULL) {
-        free_shelf(tls, found);
+        forget(tls, found);
     }
 }
 
 void hf_sessions_free(hf_tls *tls) {
     while (tls->sessions.count > 0) {
-        free_oldest_shelf(tls);
+        forget_oldest(tls);
     }
     hf_table_free(&tls->sessions);
 }

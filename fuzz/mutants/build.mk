@@ -4,7 +4,7 @@ MUTANTS := $(BUILD)/mutants
 # Nothing could kill a mutant of a kernel that this CPU does not run.
 UNRUN_KERNEL := $(if $(shell grep -sm 1 avx512_vbmi2 /proc/cpuinfo),,parser/kernel_avx512.c)
 MUTATED_parser := $(filter-out $(UNRUN_KERNEL),$(wildcard parser/*.[ch]))
-MUTATED_client := $(wildcard $(patsubst %,client/%/*.[ch],decide request engine))
+MUTATED_client := $(wildcard $(patsubst %,client/%/*.[ch],decide request loop dial pool exchange engine))
 
 # Those that test a mutant's file meet it in this order, so the likeliest come first.
 HUNTERS_parser = model proxy api $(filter model_% proxy_% api_%,$(FUZZ_TARGETS))

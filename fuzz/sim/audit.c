@@ -33,7 +33,7 @@ static void end_task(void) {
     }
     sim_catch_up();
     if (sim_audit.call != NULL) {
-        sim_settle(sim_audit.call);
+        sim_judge_stage(sim_audit.call);
         SIM_REQUIRE("one-completion", sim_audit.call->stage != HF_STAGE_FINISHED);
         const sim_attempt *const attempt = &sim_audit.call->attempt;
         SIM_REQUIRE("turns", sim_audit.writes == 0 || sim_audit.writes == SIM_TURNS ||
@@ -61,16 +61,18 @@ static void start_task(hf_task *task) {
         sim_audit.call = state->options.context;
         sim_audit.call->state = state;
         sim_start_call_task(sim_audit.call);
+        if (state->stage == HF_STAGE_DIALLING) {
+            sim_start_dial_task(sim_audit.call->attempt.dial);
+        }
         return;
     }
-    sim_audit.sweeping = task == &sim.client->pool.sweep;
+    sim_audit.sweeping = task == &sim.client->pool->sweep;
     sim_audit.sweep_timer = task->due;
     SIM_EACH(sim_origin, origin, &sim_audit.origins, link) {
         sim_audit.origin = task == &origin->state->task ? origin : sim_audit.origin;
     }
     SIM_EACH(sim_dial, dial, &sim_audit.dials, link) {
-        if (task == &dial->state->task) {
-            sim_audit.dial = dial;
+        if (task == dial->task) {
             sim_start_dial_task(dial);
             return;
         }
@@ -131,16 +133,17 @@ static void wake_at(hf_world *world, uint64_t due) {
 // A wake is a system call, so the client's own thread makes one only for an embedder, and only
 // once.
 static void wake(hf_world *world) {
-    if (sim_audit.on && !sim_caller.signalling && sim.client->share.quota == NULL) {
-        SIM_REQUIRE("needless-wake", sim.client->watched && !in_process && !was_woken);
+    if (sim_audit.on && !sim_caller.signalling && sim.client->pool->member == NULL) {
+        SIM_REQUIRE("needless-wake", sim.client->loop.watched && !in_process && !was_woken);
         was_woken = true;
     }
     plain.wake(world);
 }
 
-static int resolve(hf_world *world, const char *host, hf_name *name) {
+static int resolve(hf_world *world, hf_question *question) {
+    const char *const host = question->host;
     sim_note_question(host);
-    const int error = plain.resolve(world, host, name);
+    const int error = plain.resolve(world, question);
     if (error != 0) {
         sim_note_answer(host, NULL, 0,
                         &(hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = error});
@@ -159,11 +162,11 @@ static sim_call *user_of(const sim_socket *socket) {
     if (socket->handed_over) {
         return NULL;
     }
+    sim_catch_up();
     if (socket->pooled.origin == NULL) {
         SIM_REQUIRE("own-task", running_dial()->socket == socket);
         return NULL;
     }
-    sim_catch_up();
     sim_call *const call = sim_audit.call;
     SIM_REQUIRE("own-task", call != NULL && call->attempt.socket == socket);
     SIM_REQUIRE("own-task", call->stage == HF_STAGE_EXCHANGING && !call->attempt.released);
@@ -185,11 +188,11 @@ static hf_io check_connected(hf_socket *socket) {
     return io;
 }
 
-static hf_io shake_hands(hf_socket *socket, const hf_security *security) {
+static hf_io shake_hands(hf_socket *socket, const hf_route *route, bool may_resume) {
     sim_dial *const dial = running_dial();
     SIM_REQUIRE("own-task", socket == &dial->socket->socket);
-    const hf_io io = plain.handshake(socket, security);
-    sim_note_handshake(dial, security, io);
+    const hf_io io = plain.handshake(socket, route, may_resume);
+    sim_note_handshake(dial, route, may_resume, io);
     return io;
 }
 

@@ -52,7 +52,7 @@ typedef struct {
 
 typedef struct sim_dial {
     hf_link link;
-    const hf_dial *state;
+    const hf_task *task; // The engine's: its call's, or a refill's own
     sim_origin *origin;
     sim_call *call; // NULL for a refill
     hf_call_phase phase;
@@ -68,7 +68,7 @@ typedef struct sim_dial {
     sim_socket *socket; // The winner
     uint64_t deadline;
     sim_response tunnel;
-    bool is_repeat, is_ready, is_halted, needs_descriptor;
+    bool public_only, is_repeat, is_ready, is_halted, needs_descriptor;
     sim_cause cause; // Its kind is set once the dial must fail
 } sim_dial;
 
@@ -82,7 +82,7 @@ typedef struct {
     uint64_t back_offs[2]; // The latest
     uint64_t sweep_timer;  // The engine's, as the running sweep began
 
-    // Whose task is running, if any's is.
+    // Whose task is running, if any's is. A call and its dial share one.
     sim_call *call;
     sim_dial *dial;
     sim_origin *origin;
@@ -137,7 +137,7 @@ void sim_catch_up(void); // With what the running task has done so far
 sim_cause *sim_add_cause(sim_causes *causes, hf_failure failure, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void sim_start_call_task(sim_call *call);
-void sim_settle(sim_call *call);
+void sim_judge_stage(sim_call *call);
 void sim_hear_resume(sim_call *call);
 void sim_check_call_at_rest(sim_call *call, uint64_t until);
 void sim_check_reply(const sim_call *call, const hf_reply *reply);
@@ -200,7 +200,7 @@ void sim_check_pool_at_rest(uint64_t until);
 void sim_reset_pool(void);
 
 // dials.c
-void sim_begin_dial(sim_origin *origin, sim_call *call, const hf_dial *state);
+void sim_begin_dial(sim_origin *origin, sim_call *call, const hf_task *task);
 void sim_start_dial_task(sim_dial *dial);
 void sim_catch_up_with_dial(sim_dial *dial);
 void sim_end_dial_task(void);
@@ -209,7 +209,7 @@ void sim_note_connect(sim_dial *dial, const hf_address *address, uint16_t port, 
                       int error);
 void sim_note_connected(sim_dial *dial, sim_socket *socket, hf_io io);
 void sim_note_tunnel(sim_dial *dial, hf_io io, bool read);
-void sim_note_handshake(sim_dial *dial, const hf_security *security, hf_io io);
+void sim_note_handshake(sim_dial *dial, const hf_route *route, bool may_resume, hf_io io);
 void sim_check_dial_at_rest(const sim_dial *dial, uint64_t until);
 
 // names.c
@@ -228,7 +228,7 @@ void sim_rival_reserves(unsigned number, bool ask);
 void sim_rival_gives_back(unsigned number);
 bool sim_is_full(void);
 bool sim_is_wanted_by_rival(const sim_socket *socket);
-void sim_check_quota_at_rest(bool hungry);
+void sim_check_quota_at_rest(bool lacks_slot);
 
 // settings.c: options, and functions that need no world.
 uint32_t sim_setting(uint32_t given, uint32_t usual);

@@ -76,8 +76,11 @@ static hf_flow on_body(void *context, hf_span bytes) {
 
 static void judge_completion(sim_call *call, const hf_reply *reply) {
     SIM_REQUIRE("own-task", sim_audit.call == call);
+    if (sim_audit.dial != NULL) {
+        sim_end_dial_task();
+    }
     sim_catch_up();
-    sim_settle(call);
+    sim_judge_stage(call);
     sim_audit.call = NULL;
     const bool succeeded = reply->error == HF_ERROR_NONE;
     call->wanted.progress.done_ns = sim_age(call);
@@ -116,7 +119,8 @@ void sim_on_done(void *context, const hf_reply *reply) {
     if (sim_audit.on) {
         judge_completion(call, reply);
     } else {
-        SIM_REQUIRE("abort", call->stage == HF_STAGE_FINISHED ||
+        SIM_REQUIRE("abort", (reply->error != HF_ERROR_NONE &&
+                              reply->error == call->attempt.dial_cause.failure.kind) ||
                                  reply->error == HF_ERROR_CANCELLED ||
                                  (reply->error == HF_ERROR_RESOURCES && sim_ran_short()));
     }
@@ -247,7 +251,7 @@ sim_call *sim_submit(const sim_plan *plan) {
     sim_call *const call = calloc(1, sizeof *call);
     SIM_REQUIRE("simulation", call != NULL);
     call->number = (uint32_t)sim_caller.count;
-    call->plan = sim_settled(plan);
+    call->plan = sim_with_defaults(plan);
     call->status = HF_MISUSE;
     call->submitted_at = sim.now;
     call->cancelled = plan->options.token != NULL && plan->options.token->private_state != 0;
@@ -284,7 +288,7 @@ static hf_status keep_open(const hf_request *request, const hf_call_options *opt
 }
 
 hf_status sim_keep_open(const sim_plan *plan, uint32_t count) {
-    sim_call model = {.plan = sim_settled(plan)};
+    sim_call model = {.plan = sim_with_defaults(plan)};
     model.plan.body = SIM_BODY_NONE;
     hf_request *request = NULL;
     hf_status status = sim_make_request(&model, &request);
@@ -356,12 +360,12 @@ void sim_process(int wait_ms) {
 
 // Polled by an embedder, a client must wake its descriptor for whatever it has left to do.
 static bool has_work_unannounced(void) {
-    return !sim.client->watched && !hf_list_is_empty(&sim.world.tasks->ready);
+    return !sim.client->loop.watched && !hf_list_is_empty(&sim.world.tasks->ready);
 }
 
 void sim_run_for(uint32_t milliseconds) {
     const uint64_t until = sim_after(milliseconds);
-    if (!sim.client->watched) {
+    if (!sim.client->loop.watched) {
         sim_process(0);
     }
     while (has_work_unannounced() || sim_poll(until)) {

@@ -3,8 +3,9 @@
 #ifndef FUZZ_SIM_CALLS_H
 #define FUZZ_SIM_CALLS_H
 
-#include "client/decide/decoder.h"
-#include "client/engine/engine.h"
+#include "client/engine/private.h"
+#include "client/exchange/decoder.h"
+#include "client/pool/private.h"
 #include "fuzz/sim/world.h"
 
 enum {
@@ -149,7 +150,7 @@ typedef struct {
     struct sim_dial *dial;
     sim_socket *socket;
     uint64_t waiting_since;
-    const sim_cause *dial_cause; // For as long as the task in which the dial failed
+    sim_cause dial_cause; // Its kind is set once a dial has failed for this call
     bool looked_up, released;
 
     sim_response response;
@@ -247,7 +248,7 @@ void sim_take_stream(sim_call *call, hf_stream *stream);
 void sim_close_stream(sim_call *call);
 
 // requests.c
-sim_plan sim_settled(const sim_plan *plan);
+sim_plan sim_with_defaults(const sim_plan *plan);
 hf_status sim_make_request(sim_call *call, hf_request **request);
 hf_status sim_set_body_file(hf_request *request, hf_span bytes);
 

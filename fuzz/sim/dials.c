@@ -48,10 +48,11 @@ static void enter(sim_dial *dial, hf_call_phase phase) {
     dial->phase = phase;
 }
 
-void sim_begin_dial(sim_origin *origin, sim_call *call, const hf_dial *state) {
+void sim_begin_dial(sim_origin *origin, sim_call *call, const hf_task *task) {
     sim_dial *const dial = calloc(1, sizeof *dial);
     SIM_REQUIRE("simulation", dial != NULL);
-    dial->state = state;
+    dial->task = task;
+    dial->public_only = call != NULL ? sim_needs_public(call) : origin->keep_public_only;
     dial->origin = origin;
     dial->call = call;
     dial->give_up_at = sim_later(sim.seen, sim.options.dial_timeout_ms);
@@ -89,6 +90,7 @@ void sim_abandon_dial(sim_dial *dial) {
 
 void sim_start_dial_task(sim_dial *dial) {
     const sim_call *const call = dial->call;
+    sim_audit.dial = dial;
     if (call != NULL && (sim_is_cancelled(call) || sim.now >= sim_total_deadline(call))) {
         dial->is_halted = true;
     } else if (sim.now >= dial->give_up_at) {
@@ -134,8 +136,7 @@ static void take_addresses(sim_dial *dial) {
     enter(dial, HF_CALL_CONNECTING);
     if (call != NULL && call->plan.options.look_up_only) {
         dial->is_halted = call->attempt.looked_up = true;
-    } else if (dial->origin->proxy == 0 &&
-               (call != NULL ? sim_needs_public(call) : dial->origin->keep_public_only)) {
+    } else if (dial->origin->proxy == 0 && dial->public_only) {
         apply_policy(dial);
     }
 }
@@ -175,7 +176,7 @@ void sim_catch_up_with_dial(sim_dial *dial) {
     if (dial->phase == HF_CALL_RESOLVING && dial->lookup.done && !dial->is_halted) {
         take_addresses(dial);
     }
-    if (HF_COUNT_OF(sim.client, connections_made) > sim_audit.statistics.connections_made) {
+    if (HF_COUNT_OF(&sim.client->loop, connections_made) > sim_audit.statistics.connections_made) {
         succeed(dial);
     }
 }
@@ -288,15 +289,15 @@ static void repeat_without_session(sim_dial *dial) {
     enter(dial, HF_CALL_CONNECTING);
 }
 
-void sim_note_handshake(sim_dial *dial, const hf_security *security, hf_io io) {
+void sim_note_handshake(sim_dial *dial, const hf_route *route, bool may_resume, hf_io io) {
     const sim_origin *const origin = dial->origin;
     const hf_socket *const socket = &dial->socket->socket;
     SIM_REQUIRE("tunnel", origin->proxy == 0 || dial->tunnel.has_head);
-    SIM_REQUIRE("own-origin", strcmp(security->endpoint->host, origin->url->endpoint.host) == 0);
-    SIM_REQUIRE("own-identity", security->identity == origin->identity);
-    SIM_REQUIRE("own-verify-mode", security->insecure == origin->insecure);
-    SIM_REQUIRE("own-session", sim_equal(security->session_key, origin->state->entry.key));
-    SIM_REQUIRE("own-session", security->may_resume == !dial->is_repeat);
+    SIM_REQUIRE("own-origin", strcmp(route->endpoint.host, origin->url->endpoint.host) == 0);
+    SIM_REQUIRE("own-identity", route->identity == origin->identity);
+    SIM_REQUIRE("own-verify-mode", route->insecure == origin->insecure);
+    SIM_REQUIRE("own-session", sim_equal(route->session_key, origin->state->entry.key));
+    SIM_REQUIRE("own-session", may_resume == !dial->is_repeat);
     if (dial->phase != HF_CALL_SECURING) {
         enter(dial, HF_CALL_SECURING);
         dial->deadline = sim_after(sim.options.handshake_timeout_ms);
@@ -318,11 +319,13 @@ static bool has_lost_race(const sim_dial *dial) {
     return lost;
 }
 
-static void end_with(sim_call *call, const sim_cause *cause) {
-    call->attempt.dial_cause = cause;
-    sim_settle(call);
-    SIM_REQUIRE("dial", call->stage == HF_STAGE_STARTING || call->stage == HF_STAGE_FINISHED);
-    call->attempt.dial_cause = NULL;
+// The call hears of it in its own task.
+static void fail_waiter(sim_call *call, const sim_cause *cause) {
+    SIM_REQUIRE("dial", call->state->claim.state == HF_CLAIM_FAILED);
+    sim_leave_queue(call);
+    call->stage = HF_STAGE_STARTING;
+    call->attempt.origin = NULL;
+    call->attempt.dial_cause = *cause;
 }
 
 static void hold_against_origin(sim_origin *origin, const sim_cause *cause) {
@@ -336,12 +339,9 @@ static void hold_against_origin(sim_origin *origin, const sim_cause *cause) {
     origin->no_dial_before = chosen;
     origin->failing = true;
     memcpy(origin->last_failure, cause->text, sizeof origin->last_failure);
-    if (sim_ran_short() && origin->state->dial_failure == NULL) {
-        origin->last_failure[0] = '\0';
-    }
     while (origin->open_count == 0 && origin->waiter_count > 0 &&
            cause->failure.kind != HF_ERROR_RESOURCES) {
-        end_with(HF_OWNER(origin->waiters.next, sim_call, waiting), cause);
+        fail_waiter(HF_OWNER(origin->waiters.next, sim_call, waiting), cause);
     }
 }
 
@@ -357,6 +357,14 @@ void sim_end_dial_task(void) {
     if (!dial->is_halted && has_lost_race(dial)) {
         must_fail(dial, dial->failure, "cannot connect to ",
                   hf_address_text(&dial->lookup.addresses.items[dial->failed_address], address));
+    } else if (dial->is_ready && sim_ran_short()) { // The pool had no room to record it
+        const hf_call_phase phase = dial->phase;
+        enter(dial, HF_CALL_SENDING);
+        if (dial->call != NULL) {
+            dial->call->wanted.progress.phase = phase;
+        }
+        dial->cause = (sim_cause){HF_NO_MEMORY, .text = "out of memory"};
+        dial->is_halted = true;
     } else if (!dial->is_halted && sim_ran_short()) {
         must_fail(dial, (hf_failure){.kind = HF_ERROR_RESOURCES, .system_error = ENOMEM},
                   dial->phase == HF_CALL_RESOLVING ? "cannot resolve the name" : "cannot connect",
@@ -374,7 +382,9 @@ void sim_end_dial_task(void) {
     check_losers_are_closed(dial, NULL);
     sim_abandon_dial(dial);
     if (call != NULL) {
-        end_with(call, failed ? &cause : NULL);
+        call->attempt.dial_cause = cause;
+        sim_judge_stage(call);
+        SIM_REQUIRE("dial", call->stage == HF_STAGE_STARTING || call->stage == HF_STAGE_FINISHED);
     }
     if (failed && cause.failure.kind != HF_ERROR_POLICY) {
         hold_against_origin(origin, &cause);

@@ -3,7 +3,6 @@
 #include "fuzz/sim/audit.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 enum {
     DRAIN_BYTES = 64 * 1024,
@@ -165,13 +164,14 @@ void sim_catch_up_with_call(sim_call *call) {
         attempt->retries = state->chain.next != NULL || state->reply.retries > call->wanted.retries;
         if (attempt->retries || !sim_ran_short()) {
             sim_check_retry(call, attempt->retries, attempt->head_at,
-                            hf_retry_after(&head, time(NULL)));
+                            hf_retry_after(&head, SIM_DATE));
         }
         if (attempt->retries) {
             sim_discard(call);
         }
     }
-    if (attempt->socket != NULL && !attempt->released && state->stage != call->stage) {
+    if (attempt->socket != NULL && !attempt->released && state->stage != call->stage &&
+        state->stage != HF_STAGE_WAITING) {
         release(call);
     }
 }
@@ -248,10 +248,10 @@ uint64_t sim_decoded_limit(const sim_call *call) {
     }
     // This one grows as the engine reads. Once it has failed, its message says how far it had got.
     static const char words[] = "inflates to more than ";
-    const char *const said =
+    const char *const stated =
         call->done || call->message[0] == '\0' ? NULL : strstr(call->message, words);
     const uint64_t most = (UINT64_C(64) << 20) + 100 * call->attempt.response.encoded;
-    const uint64_t limit = said != NULL ? strtoull(said + strlen(words), NULL, 10) : most;
+    const uint64_t limit = stated != NULL ? strtoull(stated + strlen(words), NULL, 10) : most;
     SIM_REQUIRE("size-limit",
                 limit >= UINT64_C(64) << 20 && limit <= most && (most - limit) % 100 == 0);
     return limit;

@@ -30,7 +30,7 @@ static uint64_t acquire_deadline(const sim_call *call) {
 }
 
 static const char *proxy_objection(const sim_call *call) {
-    if (call->attempt.origin == NULL || call->attempt.origin->proxy == 0) {
+    if (!call->is_arriving || sim_proxy_for(&call->hop.url->endpoint, &call->plan.options) == 0) {
         return NULL;
     }
     if (call->plan.options.public_only) {
@@ -41,6 +41,10 @@ static const char *proxy_objection(const sim_call *call) {
                : NULL;
 }
 
+static bool has_failed_dial(const sim_call *call) {
+    return call->attempt.dial_cause.failure.kind != HF_ERROR_NONE;
+}
+
 void sim_start_call_task(sim_call *call) {
     hf_completion *const completion = &call->state->completion;
     if (completion->on_done != sim_on_done) { // hf_fetch returns too late to be judged
@@ -48,15 +52,16 @@ void sim_start_call_task(sim_call *call) {
         *completion = (hf_completion){sim_on_done, call, 0};
         call->handle = call->state->reply.call;
     }
-    call->is_arriving = call->stage == HF_STAGE_STARTING && !sim_is_cancelled(call) &&
-                        sim.now < sim_total_deadline(call) && !call->held &&
-                        sim.now >= call->not_before;
-    if (call->is_arriving) {
+    if (call->attempt.dial != NULL && call->state->dial == NULL) { // It begins now
+        call->attempt.dial->give_up_at = sim_later(sim.now, sim.options.dial_timeout_ms);
+    }
+    call->is_arriving = call->stage == HF_STAGE_STARTING && !has_failed_dial(call) &&
+                        !sim_is_cancelled(call) && sim.now < sim_total_deadline(call) &&
+                        !call->held && sim.now >= call->not_before;
+    if (call->is_arriving && proxy_objection(call) == NULL) {
         call->attempt.origin =
             sim_origin_for(call->hop.url, &call->plan.options, !call->hop.left_origin);
-        if (proxy_objection(call) == NULL) {
-            sim_join_queue(call);
-        }
+        sim_join_queue(call);
     }
 }
 
@@ -120,8 +125,8 @@ static void add_body_fault(const sim_call *call, sim_causes *causes) {
 static void find_causes(const sim_call *call, sim_causes *causes) {
     const sim_attempt *const attempt = &call->attempt;
     causes->count = 0;
-    if (attempt->dial_cause != NULL) {
-        causes->items[causes->count++] = *attempt->dial_cause;
+    if (has_failed_dial(call)) {
+        causes->items[causes->count++] = attempt->dial_cause;
         return;
     }
     if (sim_ran_short()) {
@@ -182,6 +187,8 @@ static void judge_failure(sim_call *call) {
     // These may strike just before the request begins to be written.
     if (cause->in_upload || (call->stage == HF_STAGE_CONNECTED && cause->is_final)) {
         wanted->progress.phase = HF_CALL_SENDING;
+    } else if (call->attempt.dial != NULL && wanted->error == HF_ERROR_RESOURCES) {
+        wanted->progress.phase = HF_CALL_ACQUIRING; // There was no room for its dial
     } else if (call->stage == HF_STAGE_CONNECTED && wanted->error == HF_ERROR_RESOURCES) {
         wanted->progress.phase = reply->progress.phase;
     } else if (call->stage == HF_STAGE_EXCHANGING && wanted->error == HF_ERROR_RESOURCES &&
@@ -240,8 +247,8 @@ static void require_success(const sim_call *call) {
 static void judge_going_on(sim_call *call) {
     const hf_reply *const reply = &call->state->reply;
     const sim_attempt *const attempt = &call->attempt;
-    const bool stale = sim_audit.call == call &&
-                       HF_COUNT_OF(sim.client, stale_retries) > sim_audit.statistics.stale_retries;
+    const bool stale = sim_audit.call == call && HF_COUNT_OF(&sim.client->loop, stale_retries) >
+                                                     sim_audit.statistics.stale_retries;
     if (reply->redirects > call->wanted.redirects) {
         SIM_REQUIRE("followed", attempt->follows);
         require_success(call);
@@ -263,7 +270,7 @@ static void judge_going_on(sim_call *call) {
     sim_forget_attempt(call);
 }
 
-void sim_settle(sim_call *call) {
+void sim_judge_stage(sim_call *call) {
     sim_attempt *const attempt = &call->attempt;
     const hf_call_state *const state = call->state;
     if (call->stage != HF_STAGE_FINISHED) {

@@ -75,7 +75,7 @@ static sim_origin *origin_of(const hf_origin *state) {
 }
 
 bool sim_find_origin(sim_origin *origin) {
-    const hf_table *const table = &sim.client->pool.origins;
+    const hf_table *const table = &sim.client->pool->origins;
     for (size_t index = 0; origin->state == NULL && index < table->bucket_count; index++) {
         for (const hf_entry *entry = table->buckets[index]; entry != NULL; entry = entry->next) {
             const hf_origin *const state = HF_OWNER(entry, hf_origin, entry);
@@ -99,7 +99,8 @@ void sim_end_origin_task(sim_origin *origin) {
         (sim.now >= origin->no_dial_before || sim_caller.drained || sim_caller.aborted)) {
         sim_free_origin(origin);
     }
-    SIM_REQUIRE("statistics", HF_COUNT_OF(sim.client, origins) == sim_audit.statistics.origins);
+    SIM_REQUIRE("statistics",
+                HF_COUNT_OF(&sim.client->loop, origins) == sim_audit.statistics.origins);
 }
 
 static sim_call *first_waiter(const sim_origin *origin) {
@@ -214,13 +215,13 @@ static void dial_for(sim_call *call) {
     SIM_REQUIRE("connection-cap",
                 sim_audit.statistics.connections_open < sim.options.max_connections);
     sim_leave_queue(call);
-    sim_begin_dial(origin, call, call->state->dial);
+    sim_begin_dial(origin, call, &call->state->task);
     origin->served_in = pool.round;
     SIM_EACH(sim_origin, other, &sim_audit.origins, link) {
         const sim_call *const rival = first_waiter(other);
         const bool passed = other->served_in != pool.round && rival != NULL &&
-                            rival->state->stage == HF_STAGE_WAITING &&
-                            hf_is_linked(&other->state->hungry);
+                            rival->state->claim.state == HF_CLAIM_WAITING &&
+                            hf_is_linked(&other->state->in_slot_queue);
         SIM_REQUIRE("turns", !passed || other->passed_by != origin);
         other->passed_by = passed ? origin : NULL;
     }
@@ -233,17 +234,17 @@ void sim_catch_up_with_queues(void) {
     pool.round++;
     SIM_EACH(sim_origin, origin, &sim_audit.origins, link) {
         for (sim_call *call = first_waiter(origin); call != NULL; call = first_waiter(origin)) {
-            if (call->state->reply.progress.reused) {
+            if (call->state->claim.state == HF_CLAIM_CONNECTION) {
                 reuse(call);
-            } else if (call->state->stage == HF_STAGE_DIALLING) {
+            } else if (call->state->claim.state == HF_CLAIM_SLOT) {
                 dial_for(call);
             } else if (call->state->stage == HF_STAGE_FINISHED && sim_ran_short()) {
-                sim_settle(call);
+                sim_judge_stage(call);
             } else {
                 break;
             }
         }
-        if (origin->waiter_count == 0 || !hf_is_linked(&origin->state->hungry)) {
+        if (origin->waiter_count == 0 || !hf_is_linked(&origin->state->in_slot_queue)) {
             origin->passed_by = NULL;
         }
     }
@@ -251,7 +252,7 @@ void sim_catch_up_with_queues(void) {
 
 // A busy origin gives way to the next in turn, if that has the older waiter and is behind.
 static bool should_yield(const sim_origin *origin) {
-    SIM_EACH(const hf_origin, state, &sim.client->pool.hungry, hungry) {
+    SIM_EACH(const hf_origin, state, &sim.client->pool->slot_queue, in_slot_queue) {
         const sim_origin *const other = origin_of(state);
         if (other != origin) {
             const sim_call *const rival = first_waiter(other);
@@ -308,7 +309,7 @@ static bool makes_room(const sim_socket *socket) {
         return true;
     }
     return sim_is_wanted_by_rival(socket) ||
-           (sim_is_full() && !hf_list_is_empty(&sim.client->pool.hungry));
+           (sim_is_full() && !hf_list_is_empty(&sim.client->pool->slot_queue));
 }
 
 void sim_note_close(sim_socket *socket) {
@@ -357,7 +358,7 @@ void sim_stop_keeping(void) {
 
 static bool needs_refill(const sim_origin *origin) {
     return origin->open_count < origin->keep && may_dial(origin) &&
-           hf_list_is_empty(&sim.client->pool.hungry);
+           hf_list_is_empty(&sim.client->pool->slot_queue);
 }
 
 static void note_refills(void) {
@@ -366,10 +367,10 @@ static void note_refills(void) {
         known += origin->refill_count;
     }
     uint32_t count = 0;
-    SIM_EACH(const hf_dial, state, &sim.client->pool.refills, link) {
+    SIM_EACH(const hf_refill_dial, state, &sim.client->refills, link) {
         if (++count > known) {
-            SIM_REQUIRE("needless-dial", needs_refill(origin_of(state->origin)));
-            sim_begin_dial(origin_of(state->origin), NULL, state);
+            SIM_REQUIRE("needless-dial", needs_refill(origin_of(state->claim.origin)));
+            sim_begin_dial(origin_of(state->claim.origin), NULL, &state->task);
         }
     }
     SIM_REQUIRE("connection-cap",
@@ -377,9 +378,7 @@ static void note_refills(void) {
 }
 
 void sim_end_sweep(void) {
-
     note_refills();
-
     pool.sweep_by = HF_NEVER;
     SIM_EACH(sim_socket, socket, &sim_audit.idle, pooled.in_pool) {
         SIM_REQUIRE("sweep", !has_expired(socket) && !is_surplus(socket));
@@ -394,7 +393,7 @@ void sim_end_sweep(void) {
         }
     }
     // It runs again only if it has work, and no sooner than is due.
-    const uint64_t timer = sim.client->pool.sweep.due;
+    const uint64_t timer = sim.client->pool->sweep.due;
     SIM_REQUIRE("sweep", sim_audit.sweep_timer != 0 || pool.swept_any ||
                              (timer != 0 ? timer : HF_NEVER) == pool.sweep_by);
     pool.swept_any = false;
@@ -422,9 +421,9 @@ void sim_check_pool_at_rest(uint64_t until) {
     SIM_REQUIRE("waiter-cap", sim_audit.statistics.calls_waiting <= sim.options.max_waiters);
     SIM_REQUIRE("sweep", until <= pool.sweep_by);
     pool.released = NULL;
-    bool hungry = false;
+    bool lacks_slot = false;
     SIM_EACH(sim_origin, origin, &sim_audit.origins, link) {
-        hungry |= check_origin_at_rest(origin, until);
+        lacks_slot |= check_origin_at_rest(origin, until);
     }
     size_t dialling = 0;
     SIM_EACH(sim_dial, dial, &sim_audit.dials, link) {
@@ -438,5 +437,5 @@ void sim_check_pool_at_rest(uint64_t until) {
         SIM_REQUIRE("lost-wake", socket->was_ready == socket->is_watched);
         SIM_REQUIRE("leak", socket->pooled.origin != NULL || dialling-- > 0);
     }
-    sim_check_quota_at_rest(hungry);
+    sim_check_quota_at_rest(lacks_slot);
 }

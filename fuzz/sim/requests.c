@@ -6,14 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-sim_plan sim_settled(const sim_plan *plan) {
-    sim_plan settled = *plan;
-    settled.method = plan->method != NULL ? plan->method : "GET";
-    settled.host = plan->host != NULL ? plan->host : "a.test";
-    settled.port = plan->port != 0 ? plan->port : 8000;
-    settled.body_size = plan->body != SIM_BODY_NONE ? plan->body_size : 0;
-    settled.options.size = sizeof settled.options;
-    return settled;
+sim_plan sim_with_defaults(const sim_plan *plan) {
+    sim_plan whole = *plan;
+    whole.method = plan->method != NULL ? plan->method : "GET";
+    whole.host = plan->host != NULL ? plan->host : "a.test";
+    whole.port = plan->port != 0 ? plan->port : 8000;
+    whole.body_size = plan->body != SIM_BODY_NONE ? plan->body_size : 0;
+    whole.options.size = sizeof whole.options;
+    return whole;
 }
 
 static void release(void *context) {

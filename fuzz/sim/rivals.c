@@ -7,7 +7,7 @@ enum {
 };
 
 static hf_quota quota;
-static hf_client rivals[CLIENTS];
+static hf_loop rivals[CLIENTS];
 static hf_world worlds[CLIENTS];
 static bool woken[CLIENTS];
 
@@ -16,15 +16,15 @@ static void wake(hf_world *world) {
 }
 
 static bool is_shared(void) {
-    return sim.client->share.quota != NULL;
+    return sim.client->pool->member != NULL;
 }
 
 static uint64_t free_slots(void) {
-    return quota.word >> HF_MAX_THREADS;
+    return quota.free;
 }
 
 static bool is_asking(unsigned index) {
-    return (quota.word >> index & 1) != 0;
+    return quota.members[index].asking;
 }
 
 static uint64_t held_by(unsigned index) {
@@ -32,14 +32,16 @@ static uint64_t held_by(unsigned index) {
 }
 
 void sim_join_rivals(void) {
-    memset(&quota, 0, sizeof quota);
-    hf_quota_init(&quota, sim.options.max_connections);
+    quota = (hf_quota){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (unsigned index = 0; index < CLIENTS; index++) {
-        memset(&rivals[index], 0, sizeof rivals[index]);
         worlds[index].wake = wake;
-        rivals[index].world = &worlds[index];
+        rivals[index] = (hf_loop){.world = &worlds[index], .options = sim.options};
         woken[index] = false;
-        hf_quota_join(&quota, index == OURS ? sim.client : &rivals[index]);
+        if (index == OURS) {
+            hf_client_join(sim.client, &quota, 1);
+        } else {
+            hf_quota_join(&quota, &rivals[index]);
+        }
     }
 }
 
@@ -52,12 +54,11 @@ void sim_rival_reserves(unsigned number, bool ask) {
     if (!is_shared() || !sim_audit.on) {
         return;
     }
-    hf_quota_share *const share = &rivals[index].share;
-    const uint32_t own = share->reserved + quota.granted[index];
+    hf_quota_member *const share = &quota.members[index];
+    const uint32_t own = share->reserved;
     const uint64_t was_free = free_slots();
     const bool was_asking = is_asking(index);
     const bool was_woken = sim.woken;
-    SIM_REQUIRE("quota", quota.granted[index] == 0 || woken[index]);
     woken[index] = false;
     const bool reserved = hf_quota_reserve(share, ask);
     const bool asked = !reserved && ask && !was_asking;
@@ -81,21 +82,21 @@ void sim_rival_gives_back(unsigned number) {
         steps++;
     }
     const unsigned next = (index + steps) % CLIENTS;
-    const uint32_t granted = quota.granted[next];
-    const uint64_t word = quota.word;
+    const uint32_t reserved = quota.members[next].reserved;
+    const uint64_t was_free = free_slots();
     HF_COUNT(&rivals[index], connections_open, -1);
-    hf_quota_give_back(&rivals[index].share);
+    hf_quota_give_back(&quota.members[index]);
     if (steps > CLIENTS) {
-        SIM_REQUIRE("quota", quota.word == word + (UINT64_C(1) << HF_MAX_THREADS));
+        SIM_REQUIRE("quota", free_slots() == was_free + 1);
         return;
     }
-    SIM_REQUIRE("quota-turns", quota.word == word - (UINT64_C(1) << next));
-    SIM_REQUIRE("quota-turns", quota.granted[next] == granted + 1);
+    SIM_REQUIRE("quota-turns", free_slots() == was_free && !is_asking(next));
+    SIM_REQUIRE("quota-turns", quota.members[next].reserved == reserved + 1);
     SIM_REQUIRE("lost-wake", next == OURS ? sim.woken : woken[next]);
 }
 
 bool sim_is_full(void) {
-    return is_shared() ? free_slots() + sim.client->share.reserved == 0
+    return is_shared() ? free_slots() + quota.members[OURS].reserved == 0
                        : sim_audit.statistics.connections_open >= sim.options.max_connections;
 }
 
@@ -110,18 +111,18 @@ bool sim_is_wanted_by_rival(const sim_socket *socket) {
     return wanted;
 }
 
-void sim_check_quota_at_rest(bool hungry) {
+void sim_check_quota_at_rest(bool lacks_slot) {
     if (!is_shared()) {
         return;
     }
+    unsigned asking = 0;
     uint64_t slots = free_slots() + sim_audit.statistics.connections_open;
     for (unsigned index = 0; index < CLIENTS; index++) {
-        slots += index != OURS
-                     ? held_by(index) + rivals[index].share.reserved + quota.granted[index]
-                     : 0;
+        asking += is_asking(index);
+        slots += index != OURS ? held_by(index) + quota.members[index].reserved : 0;
     }
-    SIM_REQUIRE("quota", slots == sim.options.max_connections);
-    SIM_REQUIRE("quota", !hungry || is_asking(OURS));
+    SIM_REQUIRE("quota", slots == sim.options.max_connections && asking == quota.asking_count);
+    SIM_REQUIRE("quota", !lacks_slot || is_asking(OURS));
     if (!hf_list_is_empty(&sim_audit.idle)) {
         SIM_REQUIRE("quota", !sim_is_wanted_by_rival(
                                  HF_OWNER(sim_audit.idle.next, sim_socket, pooled.in_pool)));

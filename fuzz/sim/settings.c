@@ -1,8 +1,6 @@
 // Options and their defaults, after docs/client-reference.md, and functions that need no world.
 #include "fuzz/sim/audit.h"
 
-#include <unistd.h>
-
 typedef struct {
     size_t offset;
     uint32_t usual;
@@ -24,7 +22,7 @@ uint32_t sim_stall_timeout(const sim_call *call) {
 }
 
 // Fills in the defaults. Returns whether every option is allowed.
-static bool settle(void *options, const option *table, size_t count) {
+static bool fill_defaults(void *options, const option *table, size_t count) {
     bool good = true;
     for (size_t index = 0; index < count; index++) {
         uint32_t *const value = (void *)((char *)options + table[index].offset);
@@ -55,7 +53,8 @@ void sim_check_client_options(const hf_client_options *given, hf_status status) 
         {CLIENT(limits.fields), HF_DEFAULT_FIELDS, false},
     };
     hf_client_options wanted = *given;
-    const bool good = settle(&wanted, table, SIM_COUNT(table)) && wanted.limits.fields <= 1 << 20;
+    const bool good =
+        fill_defaults(&wanted, table, SIM_COUNT(table)) && wanted.limits.fields <= 1 << 20;
     SIM_REQUIRE("status", status == (good ? HF_OK : HF_BAD_OPTION));
     SIM_REQUIRE("defaults", !good || memcmp(&wanted, &sim.options, CLIENT(http_proxy)) == 0);
 }
@@ -73,7 +72,7 @@ hf_status sim_judge_call_options(const hf_call_options *given) {
     wanted.max_buffered_bytes += given->max_buffered_bytes == 0 ? UINT64_C(8) << 20 : 0;
     wanted.max_body_bytes += given->max_body_bytes == 0 ? HF_UNLIMITED_BYTES : 0;
     const uint32_t proxies = sim.options.http_proxy != NULL ? SIM_OTHER_PROXY : 0;
-    if (!settle(&wanted, table, SIM_COUNT(table)) || given->identity > SIM_IDENTITIES ||
+    if (!fill_defaults(&wanted, table, SIM_COUNT(table)) || given->identity > SIM_IDENTITIES ||
         (given->proxy > proxies && given->proxy != HF_NONE)) {
         return HF_BAD_OPTION;
     }
@@ -136,14 +135,28 @@ static const proxy_text *first_set(const proxy_text *first, const proxy_text *se
     return first->text != NULL ? first : second;
 }
 
+static const char *const variables[] = {"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY",
+                                        "all_proxy",  "ALL_PROXY",  "no_proxy",    "NO_PROXY"};
+static const char *values[SIM_COUNT(variables)];
+
+static char *read_variable(const char *name) {
+    size_t index = 0;
+    while (index < SIM_COUNT(variables) && strcmp(variables[index], name) != 0) {
+        index++;
+    }
+    SIM_REQUIRE("own-proxy", index < SIM_COUNT(variables));
+    return (char *)values[index];
+}
+
 static void do_nothing(hf_world *world) {
     (void)world;
 }
 
 static int port_for(const hf_client *client, const char *host, bool secure) {
-    const uint32_t proxy =
-        hf_proxy_for(client, &(hf_endpoint){.host = host, .secure = secure}, &HF_CALL_OPTIONS());
-    return proxy != 0 ? client->proxies.urls[proxy - 1]->endpoint.port : 0;
+    const hf_url *const proxy =
+        hf_route_to(client, &(hf_endpoint){.host = host, .secure = secure}, &HF_CALL_OPTIONS())
+            .proxy;
+    return proxy != NULL ? proxy->endpoint.port : 0;
 }
 
 // Makes another client from those options and variables, and asks which proxy it would use.
@@ -154,22 +167,15 @@ void sim_check_proxy_settings(const uint8_t choices[SIM_PROXY_SETTINGS]) {
         BYPASS,
         GIVEN
     };
-    static const char *const variables[] = {"http_proxy",  "HTTP_PROXY", "https_proxy",
-                                            "HTTPS_PROXY", "all_proxy",  "ALL_PROXY",
-                                            "no_proxy",    "NO_PROXY"};
     static const proxy_text texts[16] = {
         [6] = {"", 0}, {"", 0},   {"p:1", 1},        {"http://u:w@p:2/", 2}, {"p", 80},
         {"q:3", 3},    {"q", 80}, {"https://p", -1}, {"socks5://p", -1},     {"p/a", -1}};
     const proxy_text *set[SIM_PROXY_SETTINGS];
-    char lines[SIM_COUNT(variables)][32];
-    char *environment[SIM_COUNT(variables) + 1] = {0};
     const bool from_environment = choices[0] < 192;
-    for (size_t index = 0, count = 0; index < SIM_PROXY_SETTINGS; index++) {
+    for (size_t index = 0; index < SIM_PROXY_SETTINGS; index++) {
         set[index] = &texts[choices[index] % SIM_COUNT(texts)];
-        if (index >= GIVEN && set[index]->text != NULL) {
-            stpcpy(stpcpy(stpcpy(lines[count], variables[index - GIVEN]), "="), set[index]->text);
-            environment[count] = lines[count];
-            count++;
+        if (index >= GIVEN) {
+            values[index - GIVEN] = set[index]->text;
             set[index] = from_environment ? set[index] : &texts[0];
         }
     }
@@ -180,19 +186,17 @@ void sim_check_proxy_settings(const uint8_t choices[SIM_PROXY_SETTINGS]) {
     const int https = first_set(set[HTTPS], own[HTTPS]->port != 0 ? own[HTTPS] : all)->port;
     const char *const bypass = first_set(set[BYPASS], first_set(variable[6], variable[7]))->text;
 
-    hf_world world = {.now = sim.world.now, .wake = do_nothing, .destroy = do_nothing};
+    hf_world world = {
+        .now = sim.world.now, .variable = read_variable, .wake = do_nothing, .destroy = do_nothing};
     hf_client *client = NULL;
     const sim_heap before = sim_memory;
     const uint64_t seen = sim.seen;
-    char **const real = environ;
-    environ = environment;
     const hf_status status = hf_client_on(
         &world,
         &HF_CLIENT_OPTIONS(.http_proxy = set[HTTP]->text, .https_proxy = set[HTTPS]->text,
                            .no_proxy = set[BYPASS]->text,
                            .proxy_from_environment = from_environment),
         &client);
-    environ = real;
     const hf_status expected = http < 0 || https < 0 ? HF_BAD_PROXY : HF_OK;
     SIM_REQUIRE("status", sim_is_fair(status, expected, before.refusals));
     if (status == HF_OK) {

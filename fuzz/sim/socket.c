@@ -1,4 +1,4 @@
-// Sockets, and the engine's side of the contract in client/engine/world.h.
+// Sockets, and the engine's side of the contract in client/loop/world.h.
 #include "fuzz/sim/world.h"
 
 #include <errno.h>
@@ -131,22 +131,22 @@ static hf_io check_connected(hf_socket *handle) {
                              : fail(socket, HF_ERROR_IO, (int)socket->peer.connect_error);
 }
 
-static hf_io shake_hands(hf_socket *handle, const hf_security *security) {
+static hf_io shake_hands(hf_socket *handle, const hf_route *route, bool may_resume) {
     sim_socket *const socket = live(handle);
     if (!socket->securing && socket->is_proxy) {
         sim_server_enter_tunnel(socket);
     }
     CONTRACT(socket->connected && !socket->secured && socket->request_count == 0);
-    CONTRACT(security->endpoint->secure && security->identity <= SIM_IDENTITIES);
+    CONTRACT(route->endpoint.secure && route->identity <= SIM_IDENTITIES);
     if (!socket->securing) {
         socket->securing = true;
         socket->securing_at = sim.now;
         socket->ready = false;
         socket->ready_at = sim_after(socket->peer.handshake_ms);
-        handle->offered_session = security->may_resume && socket->peer.session != SIM_SESSION_NONE;
-        socket->identity = security->identity;
-        socket->insecure = security->insecure;
-        snprintf(socket->server_name, sizeof socket->server_name, "%s", security->endpoint->host);
+        handle->offered_session = may_resume && socket->peer.session != SIM_SESSION_NONE;
+        socket->identity = route->identity;
+        socket->insecure = route->insecure;
+        snprintf(socket->server_name, sizeof socket->server_name, "%s", route->endpoint.host);
     }
     if (!socket->ready) {
         return HF_IO_AGAIN;

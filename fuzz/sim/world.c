@@ -2,11 +2,11 @@
 #include "fuzz/sim/world.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 typedef struct {
     hf_link link;
-    hf_name *name;
-    const char *host; // The engine's, which lasts until the answer
+    hf_question *question;
     sim_name_script script;
     uint64_t due;
 } lookup;
@@ -27,9 +27,9 @@ static const uint8_t prefixes[2][2][4] = {{{10}, {0xFD}}, {{203}, {0x20, 0x01, 0
 static void tell(const lookup *asked, const hf_addresses *addresses, const hf_failure *failure) {
     sim.world.lookup_count--;
     if (sim.hooks.on_answer != NULL) {
-        sim.hooks.on_answer(asked->host, addresses, asked->script.ttl_seconds, failure);
+        sim.hooks.on_answer(asked->question->host, addresses, asked->script.ttl_seconds, failure);
     }
-    hf_name_resolved(asked->name, addresses, asked->script.ttl_seconds, failure);
+    asked->question->answer(asked->question, addresses, asked->script.ttl_seconds, failure);
 }
 
 static void answer(const lookup *asked) {
@@ -41,7 +41,7 @@ static void answer(const lookup *asked) {
                            .name_not_found = script->error == HF_ERROR_DNS && !script->unsure});
         return;
     }
-    const uint8_t host = sim_host_number(asked->host);
+    const uint8_t host = sim_host_number(asked->question->host);
     hf_addresses addresses = {.count =
                                   hf_least(1 + script->more_ipv4 + script->ipv6, HF_MAX_ADDRESSES),
                               .from_dns = !script->unlisted};
@@ -59,13 +59,13 @@ static void answer(const lookup *asked) {
     tell(asked, &addresses, NULL);
 }
 
-static int resolve(hf_world *world, const char *host, hf_name *name) {
+static int resolve(hf_world *world, hf_question *question) {
     if (sim.open_count >= sim.descriptors) {
         return EMFILE;
     }
     sim.lookup_count++;
     world->lookup_count++;
-    const lookup asked = {{0}, name, host, sim.name, sim_after(sim.name.delay_ms)};
+    const lookup asked = {{0}, question, sim.name, sim_after(sim.name.delay_ms)};
     if (asked.due == sim.now) {
         answer(&asked);
         return 0;
@@ -127,6 +127,11 @@ static uint64_t read_clock(hf_world *world) {
     return sim.now;
 }
 
+static int64_t read_date(hf_world *world) {
+    (void)world;
+    return SIM_DATE;
+}
+
 static void wake(hf_world *world) {
     (void)world;
     sim.woken = true;
@@ -151,6 +156,9 @@ hf_status sim_start(const hf_client_options *options, uint64_t seed) {
     sim = (sim_world){.world = {.seed = seed,
                                 .identity_count = SIM_IDENTITIES,
                                 .now = read_clock,
+                                .unix_time = read_date,
+                                .variable = getenv,
+                                .read_file = pread,
                                 .wait = wait_for_news,
                                 .wake = wake,
                                 .wake_at = wake_at,

@@ -6,7 +6,7 @@
 #ifndef FUZZ_SIM_WORLD_H
 #define FUZZ_SIM_WORLD_H
 
-#include "client/engine/world.h"
+#include "client/engine/client.h"
 #include "fuzz/sim/compress.h"
 #include "fuzz/sim/memory.h"
 #include "fuzz/sim/oracle.h"
@@ -14,6 +14,7 @@
 
 enum {
     SIM_PEERS = 4,
+    SIM_DATE = 1800000000, // Unix time, which stands still
     SIM_IDENTITIES = 2,
     SIM_PROXY_PORT = 3128, // What listens here, or on the next port, is a proxy
     SIM_OTHER_PROXY_PORT = 3129,

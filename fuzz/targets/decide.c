@@ -1,10 +1,10 @@
 // Puts any question to the client's decisions, and compares the answer with a second reading. The
 // first byte chooses the question. Redirects are in the `request` target, which has their model.
-#include "client/decide/decoder.h"
 #include "client/decide/policy.h"
 #include "client/decide/proxy.h"
 #include "client/decide/redirect.h"
 #include "client/decide/retry.h"
+#include "client/exchange/decoder.h"
 #include "fuzz/client/dates.h"
 #include "fuzz/client/hosts.h"
 #include "fuzz/client/texts.h"

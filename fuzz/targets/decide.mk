@@ -1,4 +1,4 @@
-decide.tested := $(addprefix client/decide/,decoder.c policy.c proxy.c redirect.c retry.c)
+decide.tested := $(wildcard client/decide/*.c) client/exchange/decoder.c
 decide.guiding := client/base/text.c $(wildcard client/request/*.c)
 decide.harness = $(addprefix fuzz/client/,texts.c dates.c hosts.c urls.c) client/base/buffer.c \
 	$(addprefix fuzz/sim/,memory.c reader.c) $(PARSER_SOURCES)

@@ -1,6 +1,6 @@
 // Decodes in pieces, and compares with zlib given everything at once. The input is five settings,
 // then bytes: to decode as they are, or to compress first.
-#include "client/decide/decoder.h"
+#include "client/exchange/decoder.h"
 #include "fuzz/client/shortage.h"
 #include "fuzz/client/texts.h"
 #include "fuzz/sim/choices.h"

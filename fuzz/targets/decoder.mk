@@ -1,4 +1,4 @@
-decoder.tested := client/decide/decoder.c
+decoder.tested := client/exchange/decoder.c
 decoder.harness = client/base/text.c fuzz/client/texts.c \
 	$(addprefix fuzz/sim/,compress.c memory.c reader.c) $(PARSER_SOURCES)
 decoder.libraries := -lz

@@ -658,7 +658,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if ((mode & 192) == 192) {
             sim_join_rivals();
         }
-        sim.client->watched = (mode & 8) != 0;
+        sim.client->loop.watched = (mode & 8) != 0;
         sim_caller.react = step;
         // The last few steps are left for the callbacks of a client that is being freed.
         const bool finishes = (mode & 16) == 0;

@@ -159,7 +159,8 @@ static void ignore(void *context, const hf_reply *reply) {
 START_TEST(a_steady_state_allocates_nothing) {
     ck_assert_int_eq(sim_start(NULL, 0), HF_OK);
     hf_request *request = NULL;
-    sim_call model = {.plan = sim_settled(&(sim_plan){.body = SIM_BODY_COPIED, .body_size = 500})};
+    sim_call model = {
+        .plan = sim_with_defaults(&(sim_plan){.body = SIM_BODY_COPIED, .body_size = 500})};
     ck_assert_int_eq(sim_make_request(&model, &request), HF_OK);
     sim.hooks = (sim_hooks){.on_head = answer_in_chunks};
     size_t warm = 0;

@@ -1,9 +1,5 @@
 /* Sending a request: its head, then its body a piece at a time. */
-#include "client/engine/exchange.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
+#include "client/exchange/private.h"
 
 enum {
     PIECE = 64 * 1024,
@@ -12,52 +8,56 @@ enum {
     LARGEST_WRITE = 1 << 20,
 };
 
-static void fail_body(hf_call_state *call, hf_error kind, int error, const char *text) {
+static void fail_body(hf_exchange *exchange, hf_error kind, int error, const char *text) {
     const hf_failure failure = {.kind = kind, .system_error = error, .text = text};
-    call->chain.no_more_tries = true;
-    call->answered = false; /* No answer makes up for a body that we could not supply. */
-    hf_call_fail(call, failure, "cannot read the request's body: %s", hf_failure_text(&failure));
+    exchange->result.no_more_tries = true;
+    exchange->result.answered = false; /* No answer makes up for a body that we could not supply. */
+    HF_FAIL(exchange, failure, "cannot read the request's body: %s", hf_failure_text(&failure));
 }
 
-static size_t read_file(hf_call_state *call, char *room, size_t capacity) {
-    const ssize_t size = pread(call->request.message->body->file, room, capacity,
-                               (off_t)call->exchange->upload.body_read);
+static size_t read_file(hf_exchange *exchange, char *room, size_t capacity) {
+    const ssize_t size = exchange->loop->world->read_file(
+        exchange->order.message->body->file, room, capacity, (off_t)exchange->upload.body_read);
     if (size <= 0) {
-        fail_body(call, HF_ERROR_IO, size < 0 ? errno : 0, size < 0 ? NULL : "the file has shrunk");
+        fail_body(exchange, HF_ERROR_IO, size < 0 ? errno : 0,
+                  size < 0 ? NULL : "the file has shrunk");
         return 0;
     }
     return (size_t)size;
 }
 
-static size_t ask_producer(hf_call_state *call, char *room, size_t capacity) {
-    const hf_body *const body = call->request.message->body;
+static size_t ask_producer(hf_exchange *exchange, char *room, size_t capacity) {
+    const hf_body *const body = exchange->order.message->body;
     size_t size = 0;
     const hf_produced produced = body->produce(body->context, room, capacity, &size);
-    call->stage_since = hf_read_clock(call->client);
-    if (hf_call_is_cancelled(call)) {
-        hf_call_cancel(call);
-    } else if (produced == HF_PRODUCED_DATA && size > 0 && size <= capacity) {
+    exchange->moved_at = hf_read_clock(exchange->loop);
+    if (hf_fail_if_cancelled(exchange, false)) {
+        return 0;
+    }
+    if (produced == HF_PRODUCED_DATA && size > 0 && size <= capacity) {
         return size;
-    } else if (produced == HF_PRODUCED_PAUSE) {
-        call->producer_paused = true;
+    }
+    if (produced == HF_PRODUCED_PAUSE) {
+        exchange->producer_paused = true;
     } else if (produced == HF_PRODUCED_END && body->length == HF_NO_LENGTH) {
-        call->exchange->upload.last = true;
+        exchange->upload.last = true;
     } else if (produced == HF_PRODUCED_FAILURE) {
-        fail_body(call, HF_ERROR_IO, 0, "the producer failed");
+        fail_body(exchange, HF_ERROR_IO, 0, "the producer failed");
     } else {
-        fail_body(call, HF_ERROR_INVALID_REQUEST, 0, "the producer gave a wrong number of bytes");
+        fail_body(exchange, HF_ERROR_INVALID_REQUEST, 0,
+                  "the producer gave a wrong number of bytes");
     }
     return 0;
 }
 
-static size_t read_body(hf_call_state *call, char *room, size_t capacity) {
-    const hf_body *const body = call->request.message->body;
+static size_t read_body(hf_exchange *exchange, char *room, size_t capacity) {
+    const hf_body *const body = exchange->order.message->body;
     if (body->kind == HF_BODY_MEMORY) {
-        memcpy(room, body->bytes + call->exchange->upload.body_read, capacity);
+        memcpy(room, body->bytes + exchange->upload.body_read, capacity);
         return capacity;
     }
-    return body->kind == HF_BODY_FILE ? read_file(call, room, capacity)
-                                      : ask_producer(call, room, capacity);
+    return body->kind == HF_BODY_FILE ? read_file(exchange, room, capacity)
+                                      : ask_producer(exchange, room, capacity);
 }
 
 /* The data lies SIZE_LINE bytes past the end of `output`. */
@@ -73,10 +73,11 @@ static void append_chunk(hf_buffer *output, size_t size) {
     hf_buffer_append_text(output, "\r\n");
 }
 
-void hf_upload_add_piece(hf_call_state *call) {
-    const hf_message *const message = call->request.message;
-    hf_upload *const upload = &call->exchange->upload;
-    hf_buffer *const output = &call->exchange->output;
+/* To `output`, all of which is then to be sent. */
+static void add_piece(hf_exchange *exchange) {
+    const hf_message *const message = exchange->order.message;
+    hf_upload *const upload = &exchange->upload;
+    hf_buffer *const output = &exchange->output;
     const bool chunked = hf_message_is_chunked(message);
     const uint64_t length = message->body != NULL ? message->body->length : 0;
     const size_t most = chunked ? LARGEST_CHUNK : PIECE;
@@ -84,8 +85,8 @@ void hf_upload_add_piece(hf_call_state *call) {
 
     char *const room = capacity > 0 ? hf_buffer_reserve(output, SIZE_LINE + capacity + 2) : NULL;
     const size_t size =
-        room != NULL ? read_body(call, room + (chunked ? SIZE_LINE : 0), capacity) : 0;
-    if (call->stage != HF_STAGE_EXCHANGING) {
+        room != NULL ? read_body(exchange, room + (chunked ? SIZE_LINE : 0), capacity) : 0;
+    if (!hf_is_going(exchange)) {
         return;
     }
     upload->body_read += size;
@@ -102,43 +103,45 @@ void hf_upload_add_piece(hf_call_state *call) {
     }
     upload->unsent = hf_buffer_span(output);
     if (output->failed) {
-        call->answered = false;
-        hf_call_out_of_memory(call);
+        exchange->result.answered = false;
+        hf_fail_for_memory(exchange);
     }
 }
 
-static void next_piece(hf_call_state *call) {
-    const hf_message *const message = call->request.message;
+static void next_piece(hf_exchange *exchange) {
+    const hf_message *const message = exchange->order.message;
     const hf_body *const body = message->body;
-    hf_upload *const upload = &call->exchange->upload;
-    call->exchange->output.size = 0;
+    hf_upload *const upload = &exchange->upload;
+    exchange->output.size = 0;
     if (body->kind != HF_BODY_MEMORY || hf_message_is_chunked(message)) {
-        hf_upload_add_piece(call);
+        add_piece(exchange);
         return;
     }
-    hf_buffer_clear(&call->exchange->output); /* The rest is sent from where it lies. */
+    hf_buffer_clear(&exchange->output); /* The rest is sent from where it lies. */
     const size_t size = (size_t)hf_least(body->length - upload->body_read, LARGEST_WRITE);
     upload->unsent = (hf_span){body->bytes + upload->body_read, size};
     upload->body_read += size;
     upload->last = upload->body_read == body->length;
 }
 
-bool hf_upload_step(hf_call_state *call) {
-    hf_client *const client = call->client;
-    hf_upload *const upload = &call->exchange->upload;
-    hf_progress *const progress = &call->reply.progress;
+bool hf_upload_step(hf_exchange *exchange) {
+    hf_upload *const upload = &exchange->upload;
+    hf_progress *const progress = &exchange->order.reply->progress;
     if (upload->sent || upload->failed) {
         return false;
     }
-    if (upload->unsent.size == 0 && !call->producer_paused) {
-        next_piece(call);
+    if (!upload->begun) {
+        upload->begun = true;
+        add_piece(exchange); /* After the head, so that a small request is one write. */
+    } else if (upload->unsent.size == 0 && !exchange->producer_paused) {
+        next_piece(exchange);
     }
-    if (call->stage != HF_STAGE_EXCHANGING || upload->unsent.size == 0) {
+    if (!hf_is_going(exchange) || upload->unsent.size == 0) {
         return false;
     }
-    hf_socket *const socket = call->connection->socket;
+    hf_socket *const socket = exchange->order.socket;
     size_t size = 0;
-    const hf_io io = client->world->write(socket, upload->unsent, &size);
+    const hf_io io = exchange->loop->world->write(socket, upload->unsent, &size);
     if (io == HF_IO_AGAIN) {
         return false;
     }
@@ -149,13 +152,13 @@ bool hf_upload_step(hf_call_state *call) {
     }
     upload->unsent = (hf_span){upload->unsent.bytes + size, upload->unsent.size - size};
     progress->wire_bytes_sent += size;
-    HF_COUNT(client, wire_bytes_sent, size);
+    HF_COUNT(exchange->loop, wire_bytes_sent, size);
     if (upload->unsent.size == 0) {
         progress->body_bytes_sent = upload->body_read;
         upload->sent = upload->last;
     }
     if (upload->sent) {
-        progress->sent_ns = hf_call_age(call);
+        progress->sent_ns = hf_elapsed(exchange);
         progress->phase = progress->phase == HF_CALL_SENDING ? HF_CALL_AWAITING : progress->phase;
     }
     return true;

@@ -1,7 +1,7 @@
 /* The part of each call that other threads may touch. Slots stay where they are until the client is
  * freed, and a generation tells a slot's present call from its earlier ones. There are no locks. */
-#ifndef CLIENT_ENGINE_SLOTS_H
-#define CLIENT_ENGINE_SLOTS_H
+#ifndef CLIENT_LOOP_SLOTS_H
+#define CLIENT_LOOP_SLOTS_H
 
 #include "client/hardframe_client.h"
 
@@ -39,10 +39,6 @@ void hf_slot_publish(hf_slot *slot, const hf_progress *progress);
 void hf_slots_collect(hf_slots *slots,
                       void (*handle)(struct hf_call_state *call, unsigned signals));
 void hf_slots_free(hf_slots *slots);
-
-static inline bool hf_slot_is_cancelled(const hf_slot *slot) {
-    return (atomic_load(&slot->word) & HF_SIGNAL_CANCEL) != 0;
-}
 
 /* On any thread. hf_slots_signal returns whether the engine must be woken. */
 hf_slot *hf_slot_at(const hf_slots *slots, uint32_t index);

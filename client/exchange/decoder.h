@@ -1,6 +1,6 @@
 /* The gzip and deflate content codings, a piece at a time and in fixed memory. */
-#ifndef CLIENT_DECIDE_DECODER_H
-#define CLIENT_DECIDE_DECODER_H
+#ifndef CLIENT_EXCHANGE_DECODER_H
+#define CLIENT_EXCHANGE_DECODER_H
 
 #include "client/hardframe_client.h"
 

@@ -1,4 +1,4 @@
-#include "client/decide/decoder.h"
+#include "client/exchange/decoder.h"
 
 #include "client/base/memory.h"
 #include "client/base/tasks.h"

@@ -1,4 +1,4 @@
-#include "client/engine/slots.h"
+#include "client/loop/slots.h"
 
 #include "client/base/memory.h"
 
@@ -75,11 +75,11 @@ bool hf_slots_signal(hf_slots *slots, hf_call handle, unsigned signal) {
     if (word & QUEUED) {
         return false;
     }
-    hf_slot *top = atomic_load(&slots->signalled);
+    hf_slot *latest = atomic_load(&slots->signalled);
     do {
-        slot->next_signalled = top;
-    } while (!atomic_compare_exchange_weak(&slots->signalled, &top, slot));
-    return top == NULL;
+        slot->next_signalled = latest;
+    } while (!atomic_compare_exchange_weak(&slots->signalled, &latest, slot));
+    return latest == NULL;
 }
 
 void hf_slots_collect(hf_slots *slots,

@@ -1,5 +1,7 @@
-/* Asking a proxy for a tunnel: RFC 9110 section 9.3.6. */
-#include "client/engine/engine.h"
+#include "client/dial/tunnel.h"
+
+#include "client/base/memory.h"
+#include "client/request/message.h"
 
 #include <stdio.h>
 
