@@ -103,7 +103,7 @@ static bool add_proxy_user(cli_network *network) {
     return true;
 }
 
-bool network_settle(cli_network *network) {
+bool network_complete(cli_network *network) {
     if (network->proxy_user != NULL && !add_proxy_user(network)) {
         return false;
     }

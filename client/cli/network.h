@@ -99,7 +99,7 @@ void network_free(cli_network *network);
 HF_MUST_USE bool network_option(cli_network *network, int code, const char *value);
 
 // After the last option: adds the default fields, or reports options that conflict.
-HF_MUST_USE bool network_settle(cli_network *network);
+HF_MUST_USE bool network_complete(cli_network *network);
 
 void network_list_files(const cli_network *network, cli_files *files);
 

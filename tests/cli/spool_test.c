@@ -30,10 +30,6 @@ static void start(void) {
     spool = spool_new();
 }
 
-static void stop(void) {
-    spool_free(spool);
-}
-
 static off_t file_size(void) {
     struct stat about;
     ck_assert_int_eq(fstat(spool_file, &about), 0);
@@ -164,7 +160,7 @@ Suite *test_suite(void) {
     Suite *const suite = suite_create("spool");
     TCase *const all = tcase_create("all");
     tcase_set_timeout(all, 120);
-    tcase_add_checked_fixture(all, start, stop);
+    tcase_add_checked_fixture(all, start, NULL);
     tcase_add_loop_test(all, each_queue_keeps_its_order_through_the_file, 0, 3);
     tcase_add_test(all, a_joined_queue_follows_in_order);
     tcase_add_test(all, what_is_popped_at_once_never_reaches_the_file);

@@ -87,7 +87,7 @@ bool scopes_read(check_scope *first, cli_fields *common, const char *command, co
                         shown, text, shown, text, shown, text));
 }
 
-bool scopes_settle(check_scope *first, const cli_fields *common, const char *command) {
+bool scopes_complete(check_scope *first, const cli_fields *common, const char *command) {
     // A model's URL is replaced before every use.
     need_memory(hf_request_new(&first->model, hf_string("GET"), hf_string("http://a.invalid/")));
     hf_status status = HF_OK;

@@ -19,7 +19,7 @@ HF_MUST_USE bool scopes_read(check_scope *first, cli_fields *common, const char 
                              const char *text);
 
 // After the last option: completes the models, or reports a field that the library refuses.
-HF_MUST_USE bool scopes_settle(check_scope *first, const cli_fields *common, const char *command);
+HF_MUST_USE bool scopes_complete(check_scope *first, const cli_fields *common, const char *command);
 
 // `host` is as hf_request_host gives it. Returns `first` if it has no scope of its own.
 check_scope *scope_of(const check_scope *first, const char *host);

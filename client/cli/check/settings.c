@@ -208,15 +208,15 @@ static bool has_distinct_files(const check_settings *settings) {
     return files_are_distinct(&files, settings->command);
 }
 
-static bool settle(check_settings *settings) {
+static bool complete_settings(check_settings *settings) {
     journal_options *const journal = &settings->journal;
     journal->format = settings->format_given ? journal->format : format_for(journal->path);
     return require(settings, settings->list_path != NULL,
                    "no FILE is given; - is standard input") &&
            require(settings, !journal->recheck || journal->column == NULL,
                    "--recheck reads a result file, which needs no --column") &&
-           network_settle(&settings->network) && has_distinct_files(settings) &&
-           scopes_settle(&settings->scopes, &settings->network.fields, settings->command);
+           network_complete(&settings->network) && has_distinct_files(settings) &&
+           scopes_complete(&settings->scopes, &settings->network.fields, settings->command);
 }
 
 settings_outcome check_settings_read(check_settings *settings, int count, char **arguments,
@@ -239,7 +239,7 @@ settings_outcome check_settings_read(check_settings *settings, int count, char *
 
     static const option_grammar grammar = {short_options, long_options, help, apply};
     const settings_outcome outcome = arguments_read(&grammar, settings, count, arguments, output);
-    return outcome != SETTINGS_READY || settle(settings) ? outcome : SETTINGS_INVALID;
+    return outcome != SETTINGS_READY || complete_settings(settings) ? outcome : SETTINGS_INVALID;
 }
 
 void check_settings_free(check_settings *settings) {

@@ -286,12 +286,12 @@ static const char *implied_method(const get_settings *settings) {
     return settings->head_only ? "HEAD" : "GET";
 }
 
-static bool settle(get_settings *settings) {
+static bool complete_settings(get_settings *settings) {
     const char *const conflict = find_conflict(settings);
     if (conflict != NULL) {
         return usage_error(settings->command, "%s", conflict);
     }
-    if (!network_settle(&settings->network) || !has_distinct_files(settings)) {
+    if (!network_complete(&settings->network) || !has_distinct_files(settings)) {
         return false;
     }
     cli_fields *const fields = &settings->network.fields;
@@ -316,7 +316,7 @@ settings_outcome get_settings_read(get_settings *settings, int count, char **arg
     network_init(&settings->network, settings->command);
     static const option_grammar grammar = {short_options, long_options, help, apply};
     const settings_outcome outcome = arguments_read(&grammar, settings, count, arguments, output);
-    return outcome != SETTINGS_READY || settle(settings) ? outcome : SETTINGS_INVALID;
+    return outcome != SETTINGS_READY || complete_settings(settings) ? outcome : SETTINGS_INVALID;
 }
 
 void get_settings_free(get_settings *settings) {

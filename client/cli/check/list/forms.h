@@ -29,7 +29,7 @@ typedef struct {
     char stated;        // the delimiter, by sep= or .tsv
     char delimiter;     // 0 for one URL a line
     size_t width, column, host_column;
-    size_t top; // the size of the titles and the header
+    size_t heading_size; // of the titles and the header
 } list_table;
 
 // `lines` are whole, and `all` says that no more will come. LIST_END means that it is no table.

@@ -17,7 +17,7 @@ static const char not_text[] = "this is UTF-16 or a binary file; save the list a
 struct check_list {
     list_options options;
     bool waiting; // Without this, a step that returns LIST_MORE has moved on.
-    bool is_markdown, whole_lines, started, looked, settled, has_urls, ended;
+    bool is_markdown, whole_lines, started, looked, form_known, has_urls, ended;
     bool discarding;   // the rest of a line that is too long
     bool torn;         // The input's last line feed is ours.
     bool lone_returns; // Lines end in CR, as in Excel's "CSV (Macintosh)".
@@ -42,7 +42,7 @@ check_list *list_new(const list_options *options) {
     table->declared = table->wanted != NULL || span_is(ending, ".csv") || table->stated;
     const hf_span column = span_of(table->wanted != NULL ? table->wanted : "");
     list->whole_lines = span_number(column, SIZE_MAX, &table->number) && table->number == 0;
-    list->settled = list->whole_lines;
+    list->form_known = list->whole_lines;
     list->is_markdown = !table->declared && !options->recheck && span_is(ending, ".md");
     return list;
 }
@@ -139,7 +139,8 @@ static list_event yield(check_list *list, list_entry entry, uint64_t line, list_
 }
 
 static list_event read_result(check_list *list, hf_span line, hf_span text, list_item *item) {
-    if (!list->settled && !(list->settled = row_format_detect(text, list->url, &list->format))) {
+    if (!list->form_known &&
+        !(list->form_known = row_format_detect(text, list->url, &list->format))) {
         return fail(list, "--recheck needs a result file as hardframe check wrote it, unchanged");
     }
     check_row row;
@@ -186,14 +187,15 @@ static list_event read_row(check_list *list, hf_span line, hf_span text, list_it
     const char *const last = memrchr(window.bytes, '\n', window.size);
     const hf_span lines = span_first(window, (size_t)(last + 1 - window.bytes));
     const bool all = list->ended || window.size == LONGEST_ROW;
-    if (!list->settled) {
-        const hf_span top = list->looked ? span_first(lines, line.size + 1) : lines;
-        const list_event event = table_find(table, top, all || list->looked, &list->message);
+    if (!list->form_known) {
+        const hf_span examined = list->looked ? span_first(lines, line.size + 1) : lines;
+        const list_event event = table_find(table, examined, all || list->looked, &list->message);
         list->waiting = event == LIST_MORE;
-        list->settled = event == LIST_END ? list->line >= LAST_LATE_HEADER : event == LIST_NOTICE;
+        list->form_known =
+            event == LIST_END ? list->line >= LAST_LATE_HEADER : event == LIST_NOTICE;
         list->looked = event == LIST_END; // at the top, so now only at each line as it comes
         if (event != LIST_END) {
-            pass(list, event == LIST_NOTICE ? table->top : 0);
+            pass(list, event == LIST_NOTICE ? table->heading_size : 0);
             return event;
         }
     }
@@ -232,7 +234,7 @@ static list_event step(check_list *list, list_item *item) {
         list->discarding = true;
         return yield(list, (list_entry){.text = line}, list->line, item);
     }
-    if (!list->settled && !list->looked && text.size <= 5 && span_starts(text, "sep=") &&
+    if (!list->form_known && !list->looked && text.size <= 5 && span_starts(text, "sep=") &&
         span_has(span_of(",;\t|^"), text.bytes[4])) {
         list->table.stated = text.bytes[4];
         list->table.declared = true;

@@ -78,33 +78,34 @@ typedef struct {
     cell_reader cells;
     size_t size, count, filled;
     bool named, has_link, ran_out;
-} top_row;
+} split_row;
 
-static top_row split(const list_table *table, hf_span lines, char delimiter) {
-    top_row top = {.cells = {.rest = lines, .delimiter = delimiter}};
-    cell_reader row = top.cells;
+static split_row split(const list_table *table, hf_span lines, char delimiter) {
+    split_row summary = {.cells = {.rest = lines, .delimiter = delimiter}};
+    cell_reader row = summary.cells;
     bool has_url = false;
-    for (; !row.done; top.count++) {
+    for (; !row.done; summary.count++) {
         const hf_span cell = take_cell(&row);
-        top.filled += cell.size > 0;
-        top.named |= names_urls(cell) || span_is_among(cell, host_words) ||
-                     (table->wanted != NULL && span_is(cell, table->wanted) && !table->number);
+        summary.filled += cell.size > 0;
+        summary.named |= names_urls(cell) || span_is_among(cell, host_words) ||
+                         (table->wanted != NULL && span_is(cell, table->wanted) && !table->number);
         has_url |= is_url(cell);
-        top.has_link |= is_link(cell) && (row.quoted || !span_has(cell, '"')) && delimiter != '|';
+        summary.has_link |=
+            is_link(cell) && (row.quoted || !span_has(cell, '"')) && delimiter != '|';
     }
-    top.named &= !has_url;
-    top.size = lines.size - row.rest.size;
-    top.ran_out = row.ran_out;
-    return top;
+    summary.named &= !has_url;
+    summary.size = lines.size - row.rest.size;
+    summary.ran_out = row.ran_out;
+    return summary;
 }
 
 // At the delimiter that sets a name or a link apart. Bars need a name.
-static top_row split_best(const list_table *table, hf_span lines) {
-    top_row best = split(table, lines, (char)(table->stated != '\0' ? table->stated : ','));
+static split_row split_best(const list_table *table, hf_span lines) {
+    split_row best = split(table, lines, (char)(table->stated != '\0' ? table->stated : ','));
     const hf_span line = span_first(lines, span_find(lines, '\n'));
     for (const char *other = "|;\t"; *other != '\0' && table->stated == '\0'; other++) {
         if (span_has(line, *other) || span_has(line, '"')) {
-            const top_row row = split(table, lines, *other);
+            const split_row row = split(table, lines, *other);
             const bool fits = !best.named && *other != '|' && row.has_link >= best.has_link;
             const bool ran_out = best.ran_out || row.ran_out;
             best = row.count > 1 && (row.named || fits) ? row : best;
@@ -152,8 +153,9 @@ static bool choose_column(list_table *table, cell_reader header, cell_reader fir
     return rivals == 1 && (best > 0 || table->wanted == NULL);
 }
 
-static list_event settle(list_table *table, top_row header, top_row first, check_message *message) {
-    const top_row under = split(table, first.cells.rest, header.cells.delimiter);
+static list_event choose_layout(list_table *table, split_row header, split_row first,
+                                check_message *message) {
+    const split_row under = split(table, first.cells.rest, header.cells.delimiter);
     if (header.named || (header.count > 1 && header.count == under.count)) {
         first = under;
     } else if (first.cells.delimiter == ';' && !table->stated &&
@@ -162,7 +164,7 @@ static list_event settle(list_table *table, top_row header, top_row first, check
                              "header, or a first line of sep=; or sep=,");
         return LIST_FAILED;
     } else {
-        header = (top_row){.cells.done = true};
+        header = (split_row){.cells.done = true};
     }
     table->width = header.count > 0 ? header.count : first.count;
     if (!choose_column(table, header.cells, first.cells, message)) {
@@ -174,8 +176,8 @@ static list_event settle(list_table *table, top_row header, top_row first, check
 }
 
 list_event table_find(list_table *table, hf_span lines, bool all, check_message *message) {
-    top_row header = {.cells.delimiter = ','};
-    top_row row;
+    split_row header = {.cells.delimiter = ','};
+    split_row row;
     hf_span rest = lines;
     for (size_t count = 0; count < most_title_lines; count++) {
         row = split_best(table, rest);
@@ -197,6 +199,6 @@ list_event table_find(list_table *table, hf_span lines, bool all, check_message 
         }
     }
     const bool skips = header.size > 0 && (header.named || row.has_link);
-    table->top = skips ? lines.size - header.cells.rest.size + header.size : 0;
-    return header.named || table->declared ? settle(table, header, row, message) : LIST_END;
+    table->heading_size = skips ? lines.size - header.cells.rest.size + header.size : 0;
+    return header.named || table->declared ? choose_layout(table, header, row, message) : LIST_END;
 }

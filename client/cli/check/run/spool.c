@@ -34,14 +34,6 @@ struct check_spool {
     char buffer[SEGMENT];
 };
 
-void spool_free(check_spool *spool) {
-    if (spool->file >= 0) {
-        close(spool->file);
-    }
-    free(spool->live_records);
-    free(spool);
-}
-
 // Not /tmp, which is often memory.
 const char *spool_folder(void) {
     const char *const folder = getenv("TMPDIR");

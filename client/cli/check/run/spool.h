@@ -27,7 +27,6 @@ typedef struct {
 typedef struct check_spool check_spool;
 
 check_spool *spool_new(void);
-void spool_free(check_spool *spool);
 
 // On false see spool_error. A popped URL lasts until the next push or pop.
 bool spool_push(check_spool *spool, spool_queue *queue, const spool_item *item);
