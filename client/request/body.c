@@ -7,19 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void hf_body_release(hf_body *body) {
-    if (body == NULL || atomic_fetch_sub(&body->references, 1) != 1) {
-        return;
-    }
-    if (body->kind == HF_BODY_FILE) {
-        close(body->file);
-    }
-    if (body->release != NULL) {
-        body->release(body->context);
-    }
-    hf_deallocate(body);
-}
-
 /* `copied` goes into the body's own allocation. */
 static hf_status set_body(hf_request *request, const hf_body *model, hf_span copied) {
     hf_message *const message = hf_request_edit(request);

@@ -3,6 +3,21 @@
 #include "client/base/text.h"
 #include "client/request/message.h"
 
+#include <unistd.h>
+
+void hf_body_release(hf_body *body) {
+    if (body == NULL || atomic_fetch_sub(&body->references, 1) != 1) {
+        return;
+    }
+    if (body->kind == HF_BODY_FILE) {
+        close(body->file);
+    }
+    if (body->release != NULL) {
+        body->release(body->context);
+    }
+    hf_deallocate(body);
+}
+
 hf_message *hf_message_share(hf_message *message) {
     atomic_fetch_add_explicit(&message->references, 1, memory_order_relaxed);
     return message;

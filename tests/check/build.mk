@@ -2,5 +2,3 @@ $(patsubst %.c,$(BUILD)/asan/%,$(wildcard tests/check/*_test.c)): $(call objects
 	tests/check/scratch.c $(CHECK_PLUMBING) $(CHECK_TEXT_SOURCES) $(CHECK_LIST_SOURCES) \
 	$(CHECK_RESULTS_SOURCES))
 $(BUILD)/asan/tests/check/%_test: TEST_LIBRARIES += $(COMMAND_LIBRARIES) $(TLS_LIBRARIES_$(TLS))
-
-check-check/layers: $(call objects,asan,$(wildcard client/cli/check/run/*.c))
