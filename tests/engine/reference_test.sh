@@ -2,14 +2,14 @@
 # docs/client-reference.md has a row for every option and every error.
 set -eu
 
-# require PREFIX NAMES: each name is in a row that starts with the prefix.
+# require SECTION NAMES: each name is in the first cell of a row of that section.
 require() {
     [ -n "$2" ] || {
-        echo "Found no names for the rows that start with '$1'" >&2
+        echo "Found no names for '$1'" >&2
         exit 1
     }
     for name in $2; do
-        grep -Eq "^$1\| \`$name\` " docs/client-reference.md || {
+        sed -n "/^## $1/,/^## /p" docs/client-reference.md | grep -q "^|[^|]*\`$name\`" || {
             echo "docs/client-reference.md has no row for $name" >&2
             exit 1
         }
@@ -22,6 +22,6 @@ members() {
         grep -vx size
 }
 
-require '\| (Client|Both) ' "$(members hf_client_options)"
-require '\| (Call|Both) ' "$(members hf_call_options)"
-require '' "$(sed -n 's/.*\[HF_ERROR_[A-Z_]*\] = "\(.*\)",/\1/p' client/engine/texts.c | grep -vx none)"
+require 'Client options' "$(members hf_client_options)"
+require 'Call options' "$(members hf_call_options)"
+require Errors "$(sed -n 's/.*\[HF_ERROR_[A-Z_]*\] = "\(.*\)",/\1/p' client/engine/texts.c | grep -vx none)"
