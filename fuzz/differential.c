@@ -19,8 +19,9 @@ void fuzz_differential(const fuzz_ledger *ledger, const uint8_t *data, size_t si
     const spec_difference difference =
         fuzz_unlisted_difference(ledger, &input.stream, &ours, &theirs);
     if (difference.aspect != SPEC_SAME) {
-        const fuzz_account peer = {ledger->peer->name, NULL, &theirs};
         fuzz_ledger_check_version(ledger, stderr);
-        fuzz_fail_difference("unlisted-difference", difference, &input.stream, &account, &peer);
+        fuzz_fail_peer("unlisted-difference", difference.message,
+                       spec_aspect_name(difference.aspect), &input.stream, &account, ledger->peer,
+                       &theirs);
     }
 }

@@ -89,6 +89,19 @@ _Noreturn void fuzz_fail(fuzz_breach breach, const spec_input *stream, const fuz
     abort();
 }
 
+_Noreturn void fuzz_fail_peer(const char *oracle, size_t message, const char *difference,
+                              const spec_input *stream, const fuzz_account *account,
+                              const fuzz_adapter *peer, const spec_transcript *theirs) {
+    fprintf(stderr, "\noracle failed: %s: message %zu differs in %s\n", oracle, message,
+            difference);
+    print_stream(stream);
+    print_account(account);
+    fprintf(stderr, "--- %s\n", peer->name);
+    spec_transcript_print_reported(stderr, theirs, peer->unreported);
+    fputc('\n', stderr);
+    abort();
+}
+
 _Noreturn void fuzz_fail_difference(const char *oracle, spec_difference difference,
                                     const spec_input *stream, const fuzz_account *account,
                                     const fuzz_account *other) {

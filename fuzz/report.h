@@ -2,6 +2,7 @@
 #ifndef FUZZ_REPORT_H
 #define FUZZ_REPORT_H
 
+#include "fuzz/adapter.h"
 #include "fuzz/driver.h"
 
 // What one recipient made of the stream.
@@ -22,6 +23,11 @@ _Noreturn void fuzz_fail(fuzz_breach breach, const spec_input *stream, const fuz
 _Noreturn void fuzz_fail_difference(const char *oracle, spec_difference difference,
                                     const spec_input *stream, const fuzz_account *account,
                                     const fuzz_account *other);
+
+// The same for another parser's reading, of which it shows only what the adapter reports.
+_Noreturn void fuzz_fail_peer(const char *oracle, size_t message, const char *difference,
+                              const spec_input *stream, const fuzz_account *account,
+                              const fuzz_adapter *peer, const spec_transcript *theirs);
 
 // fuzz_drive, failing on a breach.
 fuzz_account fuzz_drive_or_fail(const spec_input *stream, const fuzz_plan *plan,

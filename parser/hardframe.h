@@ -351,7 +351,7 @@ typedef struct hf_lines {
 } hf_lines;
 
 typedef struct hf_head {
-    unsigned minor_version;
+    unsigned minor_version; /* An interim head is written as 1.1: llhttp stops after a 1.0 one. */
     unsigned status;
     hf_span reason;
     hf_lines lines;

@@ -152,7 +152,7 @@ hf_written hf_write_head(hf_writer *writer, const hf_head *head, void *buffer, s
     }
     hf_draft out = {.bytes = buffer, .capacity = capacity};
     HF_PUT(&out, "HTTP/1.");
-    hf_put_decimal(&out, head->minor_version);
+    hf_put_decimal(&out, head->minor_version | (head->status < 200 && head->status != 101));
     HF_PUT(&out, " ");
     hf_put_decimal(&out, head->status);
     HF_PUT(&out, " ");

@@ -290,77 +290,109 @@ spec_difference spec_transcript_compare(const spec_transcript *left, const spec_
     return (spec_difference){spec_first_aspect(found & ~ignored), index};
 }
 
-static void print_fields(FILE *stream, const char *label, const spec_fields *fields) {
+typedef struct {
+    FILE *stream;
+    unsigned unreported;
+} page;
+
+// Prints the label, and then a question mark unless the value is to follow.
+static bool label(page out, const char *text, spec_aspect aspect) {
+    const bool reported = (out.unreported & aspect) == 0;
+    fprintf(out.stream, "%s%s", text, reported ? "" : "?");
+    return reported;
+}
+
+static void print_bytes(page out, const char *text, spec_aspect aspect, const spec_bytes *bytes) {
+    if (label(out, text, aspect)) {
+        spec_bytes_print(out.stream, bytes);
+    }
+}
+
+static void print_word(page out, const char *text, spec_aspect aspect, const char *word) {
+    if (label(out, text, aspect)) {
+        fputs(word, out.stream);
+    }
+}
+
+static void print_number(page out, const char *text, spec_aspect aspect, uint64_t number) {
+    if (label(out, text, aspect)) {
+        fprintf(out.stream, "%" PRIu64, number);
+    }
+}
+
+static void print_fields(page out, const char *text, spec_aspect aspect,
+                         const spec_fields *fields) {
     for (size_t index = 0; index < fields->count; index++) {
-        fprintf(stream, "  %s ", label);
-        spec_bytes_print(stream, &fields->items[index].name);
-        fputc(' ', stream);
-        spec_bytes_print(stream, &fields->items[index].value);
-        fputc('\n', stream);
+        print_bytes(out, text, aspect, &fields->items[index].name);
+        print_bytes(out, " ", aspect, &fields->items[index].value);
     }
 }
 
-static void print_labelled(FILE *stream, const char *label, const spec_bytes *bytes) {
-    fputs(label, stream);
-    spec_bytes_print(stream, bytes);
+static void print_request(page out, const spec_message *message) {
+    print_bytes(out, "\n  method ", SPEC_ASPECT_METHOD, &message->method);
+    print_bytes(out, ", target ", SPEC_ASPECT_TARGET, &message->target);
+    print_number(out, ", HTTP/1.", SPEC_ASPECT_VERSION, message->minor_version);
+    print_word(out, "\n  form ", SPEC_ASPECT_FORM, spec_form_name(message->form));
+    print_bytes(out, ", path ", SPEC_ASPECT_PATH, &message->path);
+    print_bytes(out, ", host ", SPEC_ASPECT_HOST, &message->host);
+    print_bytes(out, ", port ", SPEC_ASPECT_PORT, &message->port);
+    print_word(out, "\n  asked ", SPEC_ASPECT_ASKED, spec_method_name(message->asked.method));
+    fputs(message->asked.upgrade ? " upgrade" : "", out.stream);
+    print_word(out, ", expects-continue ", SPEC_ASPECT_EXPECTS_CONTINUE,
+               message->expects_continue ? "yes" : "no");
 }
 
-static void print_request(FILE *stream, const spec_message *message) {
-    print_labelled(stream, "  method ", &message->method);
-    print_labelled(stream, ", target ", &message->target);
-    fprintf(stream, ", HTTP/1.%u\n  form %s", message->minor_version,
-            spec_form_name(message->form));
-    print_labelled(stream, ", path ", &message->path);
-    print_labelled(stream, ", host ", &message->host);
-    print_labelled(stream, ", port ", &message->port);
-    fprintf(stream, "\n  asked %s%s, expects-continue %s", spec_method_name(message->asked.method),
-            message->asked.upgrade ? " upgrade" : "", message->expects_continue ? "yes" : "no");
-}
-
-static void print_head_and_body(FILE *stream, const spec_message *message) {
+static void print_head_and_body(page out, const spec_message *message) {
     if (message->method.length > 0) {
-        print_request(stream, message);
+        print_request(out, message);
     } else {
-        print_labelled(stream, "  reason ", &message->reason);
+        print_bytes(out, "\n  reason ", SPEC_ASPECT_REASON, &message->reason);
     }
-    fputc('\n', stream);
-    print_fields(stream, "field", &message->fields);
-    fprintf(stream, "  framing %s, keep-alive %s", spec_framing_name(message->framing),
-            message->keep_alive ? "yes" : "no");
+    print_fields(out, "\n  field ", SPEC_ASPECT_FIELDS, &message->fields);
+    print_word(out, "\n  framing ", SPEC_ASPECT_FRAMING, spec_framing_name(message->framing));
+    print_word(out, ", keep-alive ", SPEC_ASPECT_KEEP_ALIVE, message->keep_alive ? "yes" : "no");
     if (message->has_content_length) {
-        fprintf(stream, ", content-length %" PRIu64, message->content_length);
+        print_number(out, ", content-length ", SPEC_ASPECT_CONTENT_LENGTH, message->content_length);
     }
-    print_labelled(stream, "\n  body ", &message->body);
-    fputc('\n', stream);
+    print_bytes(out, "\n  body ", SPEC_ASPECT_BODY, &message->body);
 }
 
-static void print_message(FILE *stream, size_t index, const spec_message *message) {
-    fprintf(stream, "message %zu at %" PRIu64 ": %s", index, message->start,
-            spec_verdict_name(message->verdict));
-    if (message->verdict == SPEC_REFUSED) {
-        fprintf(stream, " by %s at %" PRIu64, rule_of(message), message->offset);
+static void print_message(page out, size_t index, const spec_message *message) {
+    fprintf(out.stream, "message %zu", index);
+    print_number(out, " at ", SPEC_ASPECT_START, message->start);
+    fprintf(out.stream, ": %s", spec_verdict_name(message->verdict));
+    // A recipient that does not name a refusal does not place it either.
+    if (message->verdict == SPEC_REFUSED && message->rule != NULL) {
+        print_word(out, " by ", SPEC_ASPECT_RULE, message->rule);
+        print_number(out, " at ", SPEC_ASPECT_OFFSET, message->offset);
         if (message->answer != 0) {
-            fprintf(stream, ", answer %u", message->answer);
+            print_number(out, ", answer ", SPEC_ASPECT_ANSWER, message->answer);
         }
     }
-    fputc('\n', stream);
     if (message->status != 0) {
-        fprintf(stream, "  HTTP/1.%u %u\n", message->minor_version, message->status);
+        print_number(out, "\n  HTTP/1.", SPEC_ASPECT_VERSION, message->minor_version);
+        print_number(out, " ", SPEC_ASPECT_STATUS, message->status);
     }
     if (spec_message_has_head(message)) {
-        print_head_and_body(stream, message);
+        print_head_and_body(out, message);
     }
     if (message->verdict == SPEC_OK) {
-        print_fields(stream, "trailer", &message->trailers);
-        fprintf(stream, "  end %" PRIu64 "\n", message->end);
+        print_fields(out, "\n  trailer ", SPEC_ASPECT_TRAILERS, &message->trailers);
+        print_number(out, "\n  end ", SPEC_ASPECT_END, message->end);
     }
+    fputc('\n', out.stream);
 }
 
-void spec_transcript_print(FILE *stream, const spec_transcript *transcript) {
+void spec_transcript_print_reported(FILE *stream, const spec_transcript *transcript,
+                                    unsigned unreported) {
     for (size_t index = 0; index < transcript->count; index++) {
-        print_message(stream, index, &transcript->messages[index]);
+        print_message((page){stream, unreported}, index, &transcript->messages[index]);
     }
     if (transcript->no_response) {
         fputs("no byte of the awaited message\n", stream);
     }
+}
+
+void spec_transcript_print(FILE *stream, const spec_transcript *transcript) {
+    spec_transcript_print_reported(stream, transcript, 0);
 }

@@ -175,4 +175,8 @@ const char *spec_aspect_name(spec_aspect aspect);
 
 void spec_transcript_print(FILE *stream, const spec_transcript *transcript);
 
+// With a question mark for each value whose spec_aspect bit is in `unreported`.
+void spec_transcript_print_reported(FILE *stream, const spec_transcript *transcript,
+                                    unsigned unreported);
+
 #endif

@@ -23,6 +23,11 @@ bool fuzz_declares_length(const hf_head *head) {
             head->content_length != HF_NO_LENGTH);
 }
 
+unsigned fuzz_written_version(const hf_head *head) {
+    const bool interim = head->status / 100 == 1 && head->status != 101;
+    return interim && head->minor_version == 0 ? 1 : head->minor_version;
+}
+
 static void add(fuzz_canonical *plain, const char *text) {
     spec_bytes_append(&plain->text, text, strlen(text));
 }
@@ -81,7 +86,7 @@ void fuzz_canonical_head(fuzz_canonical *plain, const hf_head *head) {
     plain->text.length = 0;
     plain->faults = 0;
     add(plain, "HTTP/1.");
-    add_number(plain, head->minor_version);
+    add_number(plain, fuzz_written_version(head));
     add(plain, " ");
     add_number(plain, head->status);
     add(plain, " ");

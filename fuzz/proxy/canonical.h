@@ -21,6 +21,7 @@ void fuzz_canonical_request(fuzz_canonical *plain, const hf_new_request *request
 void fuzz_canonical_end(fuzz_canonical *plain, const hf_lines *trailers, bool chunked);
 
 bool fuzz_declares_length(const hf_head *head);
+unsigned fuzz_written_version(const hf_head *head);
 
 // Whether hardframe.h keeps this name for the writer: in any section, or in this one.
 bool fuzz_is_framing_name(hf_span name);

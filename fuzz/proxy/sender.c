@@ -248,7 +248,8 @@ static spec_message *send_start(fuzz_sender *sender, errand call, unsigned minor
 
 bool fuzz_send_head(fuzz_sender *sender, const hf_head *head) {
     fuzz_canonical_head(&plain, head);
-    spec_message *const message = send_start(sender, (errand){.head = head}, head->minor_version);
+    spec_message *const message =
+        send_start(sender, (errand){.head = head}, fuzz_written_version(head));
     if (message == NULL) {
         return false;
     }

@@ -24,10 +24,11 @@ FUZZ_TARGETS += own
 TARGET ?= own
 own.source :=
 # Whole, as the archive would be searched before the adapter has asked for anything.
-own.harness := $(FUZZ_SOURCES) $(SPEC_SOURCES)
+own.harness := $(FUZZ_SOURCES) $(SPEC_SOURCES) $(DIFF_JUDGE)
 own.objects := FORCE
-own.libraries := fuzz/scoreboard/own_target.c $(if $(COMPARE),-DFUZZ_OWN_SCOPE=$(own_scope)) \
-	$(OWN_ARGUMENTS)
+own.libraries := fuzz/scoreboard/own_target.c -idirafter parser \
+	$(if $(COMPARE),-DFUZZ_OWN_SCOPE=$(own_scope)) \
+	$(if $(BASELINE),-DFUZZ_OWN_BASELINE='"$(abspath $(BASELINE))"') $(OWN_ARGUMENTS)
 endif
 
 SCOREBOARD := $(FUZZ)/$(if $(ADAPTER),own-)scoreboard

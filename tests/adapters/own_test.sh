@@ -43,8 +43,14 @@ if grep -q '^Requests' "$work/log"; then fail "the toy is given requests"; fi
 
 build "$target"
 passes plain
+differs signed response/content-length-syntax
+differs octal response/framed-otherwise/length
+logged '^  framing \?, '
+
+echo response/content-length-syntax >"$work/baseline"
+build "$target" BASELINE="$work/baseline"
 passes signed
-differs octal body
+differs octal response/framed-otherwise/length
 
 build "$target" COMPARE=all
 passes plain
@@ -55,5 +61,10 @@ passes octal
 
 build "$target" ADAPTER="$work/my.c tests/adapters/toy_ledger.c"
 passes octal
+passes signed
+
+build "$BUILD/adapter"
+if "$BUILD/hardframe-diff" --inputs 500 "$BUILD/adapter" >"$work/log"; then fail "it passes"; fi
+logged '^response/framed-otherwise/length,'
 
 echo "adapters/own: the example's flaw is found, and can be mended or listed"

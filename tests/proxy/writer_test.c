@@ -219,6 +219,11 @@ START_TEST(trailers_need_chunks) {
                   HF_MISUSE_TRAILERS);
 }
 
+START_TEST(an_interim_head_is_never_1_0) {
+    assert_wrote(write_head((hf_head){.status = 100}), "HTTP/1.1 100 \r\n\r\n");
+    assert_wrote(write_head((hf_head){.status = 204}), "HTTP/1.0 204 \r\n\r\n");
+}
+
 START_TEST(an_interim_head_has_no_body_and_no_end) {
     ck_assert_int_eq(write_head((hf_head){.minor_version = 1, .status = 100}), HF_WRITTEN);
     assert_misuse(_i == 0 ? write_end(NULL) : hf_write_body(&writer, 1, &wrapping),
@@ -326,6 +331,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, an_oversized_chunk_is_refused, 0, COUNT(oversized));
     tcase_add_test(tests, a_count_is_met_exactly);
     tcase_add_test(tests, trailers_need_chunks);
+    tcase_add_test(tests, an_interim_head_is_never_1_0);
     tcase_add_loop_test(tests, an_interim_head_has_no_body_and_no_end, 0, 2);
     tcase_add_test(tests, nothing_follows_a_body_that_runs_until_the_close);
     tcase_add_test(tests, each_response_is_expected);

@@ -1,0 +1,2 @@
+diff.tested := fuzz/diff/baseline.c fuzz/diff/protocol.c
+diff.max_len := 256
