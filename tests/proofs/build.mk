@@ -1,7 +1,7 @@
 # Proofs of the parser: see docs/proofs.md.
 
 PROOFS := $(shell sed -n 's/^PROOF(\(.*\)) {$$/\1/p' tests/proofs/harnesses/*.c)
-QUICK_PROOFS := hf_pass_class hf_trim
+QUICK_PROOFS := hf_pass_class hf_read_decimal hf_read_transfer_encoding hf_name_of hf_finish
 PROOF_BUGS := $(shell sed -n 's/^bug //p' tests/proofs/bugs/*.txt)
 PROOF_PACKAGES := cadical gcc
 

@@ -148,23 +148,22 @@ static inline bool refusal_is_the_models(const hf_parser *parser) {
 }
 
 static inline bool has_fields(const hf_state *state) {
-    return state->limits.fields <= MOST_FIELDS &&
-           state->fields == all_fields &&
+    return state->limits.fields <= MOST_FIELDS && state->fields == all_fields &&
            WRITABLE(all_fields, state->limits.fields * sizeof(hf_field));
 }
 
 // Whether `section` is all that the automaton has accepted. Its fields come to a CR.
-static inline bool section_is_the_models(const hf_section *section, const uint8_t *bytes, size_t size) {
+static inline bool section_is_the_models(const hf_section *section, const uint8_t *bytes,
+                                         size_t size) {
     return ahead.rule == HF_RULE_NONE && ahead.place == SPEC_PAST_SECTION &&
            section->size == ahead.size && section->field_count == ahead.fields &&
            section->field_count <= model_limits.fields && section->size <= size &&
-           section->size >= (model_limits.trailers ? 2 : 14) &&
-           bytes[section->size - 2] == '\r';
+           section->size >= (model_limits.trailers ? 2 : 14) && bytes[section->size - 2] == '\r';
 }
 
-static inline bool section_has_its_fields(const hf_section *section, const uint8_t *bytes, uint32_t suspects) {
-    return fields_are_lines(bytes, section->size - 2, all_fields,
-                            section->field_count, suspects);
+static inline bool section_has_its_fields(const hf_section *section, const uint8_t *bytes,
+                                          uint32_t suspects) {
+    return fields_are_lines(bytes, section->size - 2, all_fields, section->field_count, suspects);
 }
 
 // Ghost code for a proof: moves `ahead` over what the parser has looked at but not passed.

@@ -61,35 +61,36 @@ static inline bool has_start_line(const hf_parser *parser, uint32_t end) {
     const unsigned status = parser->response.status;
     return parser->response.minor_version == start_line.minor_version &&
            start_line.minor_version <= 1 &&
-           (is_request(state) ? state->method_length > 0 && state->target_length > 0 &&
-                                    version_offset(state) + 8 <= end
-                              : status == start_line.status && status >= 100 && status <= 999 &&
-                                    (status >= 200 || status == 101 || model_limits.interim_allowed));
+           (is_request(state)
+                ? state->method_length > 0 && state->target_length > 0 &&
+                      version_offset(state) + 8 <= end
+                : status == start_line.status && status >= 100 && status <= 999 &&
+                      (status >= 200 || status == 101 || model_limits.interim_allowed));
 }
 
 // The contract of each hf_start_line_reader, in two halves: before the call, and after it.
-#define START_LINE_REQUIRES() \
-    const hf_state *const state = &parser->state; \
-    REQUIRES(state->phase == HF_PHASE_START && has_good_limits(state)); \
-    REQUIRES(model_has_limits_of(state) && state->field_count == 0); \
-    REQUIRES(size > 0 && size <= LARGEST_SECTION && size <= model_limits.size); \
-    REQUIRES(state->scanned <= size && READABLE(bytes, size)); \
+#define START_LINE_REQUIRES()                                                                      \
+    const hf_state *const state = &parser->state;                                                  \
+    REQUIRES(state->phase == HF_PHASE_START && has_good_limits(state));                            \
+    REQUIRES(model_has_limits_of(state) && state->field_count == 0);                               \
+    REQUIRES(size > 0 && size <= LARGEST_SECTION && size <= model_limits.size);                    \
+    REQUIRES(state->scanned <= size && READABLE(bytes, size));                                     \
     MAY_CHANGE(parser)
-#define START_LINE_ENSURES(is_resumable) \
-    ASSIGNS(model), ASSIGNS(ahead), ASSIGNS(start_line); \
-    CHANGES(parser, state.phase), CHANGES(parser, state.scanned), CHANGES(parser, state.step); \
-    CHANGES(parser, response.minor_version); \
-    if (state->phase == HF_PHASE_REFUSED) { \
-        REFUSES(); \
-        ENSURES(refusal_is_the_models(parser)); \
-    } else if (state->phase == HF_PHASE_HEAD) { \
-        ENSURES(state->scanned < size && model_is_at(bytes, state->scanned, state->step, 0)); \
-        ENSURES(has_start_line(parser, state->scanned)); \
-    } else { \
-        ENSURES(state->phase == HF_PHASE_START && is_reading(ahead) && ahead.size == size); \
-        ENSURES(is_request(state) ? is_in_request_line(ahead) : ahead.place == SPEC_IN_STATUS); \
-        ENSURES(state->scanned > 0 && state->scanned <= size && (is_resumable)); \
-    } \
+#define START_LINE_ENSURES(is_resumable)                                                           \
+    ASSIGNS(model), ASSIGNS(ahead), ASSIGNS(start_line);                                           \
+    CHANGES(parser, state.phase), CHANGES(parser, state.scanned), CHANGES(parser, state.step);     \
+    CHANGES(parser, response.minor_version);                                                       \
+    if (state->phase == HF_PHASE_REFUSED) {                                                        \
+        REFUSES();                                                                                 \
+        ENSURES(refusal_is_the_models(parser));                                                    \
+    } else if (state->phase == HF_PHASE_HEAD) {                                                    \
+        ENSURES(state->scanned < size && model_is_at(bytes, state->scanned, state->step, 0));      \
+        ENSURES(has_start_line(parser, state->scanned));                                           \
+    } else {                                                                                       \
+        ENSURES(state->phase == HF_PHASE_START && is_reading(ahead) && ahead.size == size);        \
+        ENSURES(is_request(state) ? is_in_request_line(ahead) : ahead.place == SPEC_IN_STATUS);    \
+        ENSURES(state->scanned > 0 && state->scanned <= size && (is_resumable));                   \
+    }                                                                                              \
     KEEPS_THE_REST(parser)
 
 // ---- Sections ----

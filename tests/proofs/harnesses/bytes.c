@@ -24,3 +24,9 @@ PROOF(hf_pass_printable) {
     contract_hf_pass_printable(any_watched_input(size, LARGEST_SECTION), ANY(size_t), size,
                                ANY(uint8_t));
 }
+
+// Proves: hf_pass_printable
+// Flags: -D__OPTIMIZE_SIZE__
+PROOF(small_pass_printable) {
+    prove_hf_pass_printable();
+}

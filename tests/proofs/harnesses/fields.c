@@ -26,6 +26,23 @@
               IMPLIES(watched < index, same_letter(left.bytes[watched], right.bytes[watched])))    \
     VARIANT(~index)
 #define ROUND_hf_same_but_for_case_1 last_compared = index;
+#define LOOP_hf_find_field_1                                                                       \
+    LOOP_ASSIGNS(index, search.next, search.found)                                                 \
+    INVARIANT(index == search.next && index <= section->field_count && !search.found)              \
+    VARIANT(~index)
+// The section is one that the parser gave.
+#define ROUND_hf_find_field_1                                                                      \
+    ASSUME((uint64_t)search.fields[index].name.offset + search.fields[index].name.length <=        \
+           search.size);
+
+// Ghost: a search for a field, and the index of the next that it must compare.
+static struct {
+    const hf_field *fields;
+    size_t size, next;
+    const char *name;
+    size_t name_length;
+    bool found;
+} search;
 
 #include "parser/bytes.c"
 #include "tests/proofs/contracts/fields.h"
@@ -50,3 +67,34 @@ PROOF(hf_same_but_for_case) {
     contract_hf_same_but_for_case((hf_text){any_watched_input(left, LARGEST_OBJECT), left},
                                   (hf_text){any_bytes(right), right});
 }
+
+BEGIN_UNCHECKED
+static inline bool comparing_name(hf_text left, hf_text right) {
+    const hf_range name = search.fields[search.next].name;
+    PROVE(!search.found && left.bytes == watched_input + name.offset &&
+              left.length == name.length && right.bytes == (const uint8_t *)search.name &&
+              right.length == search.name_length,
+          "each field in turn is compared with the name");
+    search.next++;
+    return search.found = contract_hf_same_but_for_case(left, right);
+}
+
+// Assumes: hf_same_but_for_case:comparing_name
+PROOF(hf_find_field) {
+    const size_t count = any_size(LARGEST_OBJECT / sizeof(hf_field) & UINT32_MAX);
+    search.fields = ALLOCATE(count * sizeof(hf_field));
+    search.size = any_size(LARGEST_SECTION);
+    search.name_length = any_size(LARGEST_OBJECT);
+    search.name = any_bytes(search.name_length);
+    search.next = any_size(LARGEST_SECTION);
+    search.found = false;
+    ASSUME(search.next <= count);
+    const hf_section section = {(const char *)any_watched_input(search.size, LARGEST_SECTION),
+                                search.fields, (uint32_t)search.size, (uint32_t)count};
+    const hf_field *const after = search.next > 0 ? &search.fields[search.next - 1] : NULL;
+    const hf_field *const field = hf_find_field(&section, search.name, search.name_length, after);
+    PROVE(search.found ? field == &search.fields[search.next - 1]
+                       : field == NULL && search.next == count,
+          "the first that matches is found");
+}
+END_UNCHECKED

@@ -51,6 +51,13 @@ PROOF(hf_record_field) {
                              any_size(LARGEST_SECTION), &field, &suspects);
 }
 
+// Proves: hf_record_field
+// Assumes: hf_trim
+// Flags: -D__OPTIMIZE_SIZE__
+PROOF(small_record_field) {
+    prove_hf_record_field();
+}
+
 static size_t name_end; // Ghost.
 
 static inline size_t passing_name(const uint8_t *bytes, size_t next, size_t size,

@@ -3,15 +3,15 @@
 
 #include "tests/proofs/section.h"
 
-#define LOOP_pass_target_1 \
-    LOOP_ASSIGNS(next) \
-    INVARIANT(AT_ENTRY(next) <= next && next <= size && \
-              IMPLIES(WATCHES(bytes, AT_ENTRY(next), next), is_target_byte(watched_byte))) \
+#define LOOP_pass_target_1                                                                         \
+    LOOP_ASSIGNS(next)                                                                             \
+    INVARIANT(AT_ENTRY(next) <= next && next <= size &&                                            \
+              IMPLIES(WATCHES(bytes, AT_ENTRY(next), next), is_target_byte(watched_byte)))         \
     VARIANT(~next)
 // This loop has two rounds at most, and is unwound.
-#define ROUND_hf_read_section_1 \
-    if (state->scanned == 0) { \
-        restart_model(trailers ? SPEC_AT_LINE : SPEC_AT_METHOD); \
+#define ROUND_hf_read_section_1                                                                    \
+    if (state->scanned == 0) {                                                                     \
+        restart_model(trailers ? SPEC_AT_LINE : SPEC_AT_METHOD);                                   \
     }
 
 static inline bool is_target_byte(uint8_t byte) {
@@ -98,27 +98,27 @@ static inline size_t passing_target(const uint8_t *bytes, size_t next, size_t si
     return feed_part(bytes, contract_pass_target(bytes, next, size), size);
 }
 
-#define REQUEST_LINE_REQUIRES() \
-    START_LINE_REQUIRES(); \
+#define REQUEST_LINE_REQUIRES()                                                                    \
+    START_LINE_REQUIRES();                                                                         \
     REQUIRES(is_request(state) && model_is_in_request_line(state))
 
 // The contract of read_method and of read_target.
-#define READS_PART(name, its_step, length) \
-    CONTRACT(name); \
-    REQUEST_LINE_REQUIRES(); \
-    REQUIRES(state->step == (its_step)); \
-    const bool passed = RESULT(name, parser, bytes, size); \
-    ahead = model; \
-    CHANGES(parser, state.length); \
-    if (!passed) { \
-        START_LINE_ENSURES(model_is_in_request_line(state)); \
-        ENSURES(state->phase != HF_PHASE_HEAD); \
-        return false; \
-    } \
-    ASSIGNS(model), CHANGES(parser, state.scanned), BECOMES(parser, state.step, (its_step) + 1); \
-    ENSURES(state->scanned <= size && model_is_in_request_line(state)); \
-    ENSURES(model.place != SPEC_IN_TARGET); \
-    KEEPS_THE_REST(parser); \
+#define READS_PART(name, its_step, length)                                                         \
+    CONTRACT(name);                                                                                \
+    REQUEST_LINE_REQUIRES();                                                                       \
+    REQUIRES(state->step == (its_step));                                                           \
+    const bool passed = RESULT(name, parser, bytes, size);                                         \
+    ahead = model;                                                                                 \
+    CHANGES(parser, state.length);                                                                 \
+    if (!passed) {                                                                                 \
+        START_LINE_ENSURES(model_is_in_request_line(state));                                       \
+        ENSURES(state->phase != HF_PHASE_HEAD);                                                    \
+        return false;                                                                              \
+    }                                                                                              \
+    ASSIGNS(model), CHANGES(parser, state.scanned), BECOMES(parser, state.step, (its_step) + 1);   \
+    ENSURES(state->scanned <= size && model_is_in_request_line(state));                            \
+    ENSURES(model.place != SPEC_IN_TARGET);                                                        \
+    KEEPS_THE_REST(parser);                                                                        \
     return true
 
 static inline bool contract_read_method(hf_parser *parser, const uint8_t *bytes, size_t size) {
@@ -167,9 +167,9 @@ static inline hf_text any_request(void) {
     return input;
 }
 
-#define CALL_ON_ANY_REQUEST(contract) \
-    hf_parser parser = any_parser(); \
-    const hf_text input = any_request(); \
+#define CALL_ON_ANY_REQUEST(contract)                                                              \
+    hf_parser parser = any_parser();                                                               \
+    const hf_text input = any_request();                                                           \
     contract(&parser, input.bytes, input.length)
 
 // Assumes: hf_pass_class:passing_method
