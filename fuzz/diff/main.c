@@ -19,7 +19,7 @@ static const char usage[] =
     "  --inputs N       stop after this many inputs (50000)\n"
     "  --seconds N      or after this long, and then minimise (20)\n"
     "  --seed N         choose other inputs (1)\n"
-    "  --timeout N      seconds without a reply that count as a hang (2)\n"
+    "  --timeout N      seconds that count as a hang, and to minimise each class (2)\n"
     "  --cases          print hardframe's cases as JSON lines, and run nothing\n"
     "\n"
     "Exit status: 0 if no class is new, 1 if one is, 2 if nothing could be compared.\n";

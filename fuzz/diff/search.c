@@ -7,7 +7,6 @@
 
 enum {
     LONGEST_STREAM = 1 << 17, // twice our head limit: we refuse nearly all that is longer
-    SHRINK_SECONDS = 2,       // for each class
 };
 
 spec_input diff_input_of(const diff_stream *stream) {
@@ -134,7 +133,7 @@ static void cut_pieces(diff_search *search, diff_finding *finding, size_t size, 
 
 static void shrink(diff_search *search, diff_finding *finding) {
     const spec_bytes *const bytes = &finding->witness.stream.bytes;
-    const double deadline = diff_seconds() + (double)SHRINK_SECONDS;
+    const double deadline = diff_seconds() + search->child.timeout;
     for (size_t before = SIZE_MAX; bytes->length < before;) {
         before = bytes->length;
         cut_pieces(search, finding, 0, deadline);

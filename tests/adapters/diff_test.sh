@@ -36,7 +36,8 @@ finds() {
     export TOY_FLAWS="$1"
     shift
     for toy in "$in_c" "$child"; do
-        exits 1 --inputs 1500 "$toy"
+        exits 1 --inputs 1500 --timeout 60 "$toy"
+        json_is '[.classes[].wire | length] | max < 90' true
         json_is '.classes[].class' "$*"
     done
 }
@@ -59,7 +60,6 @@ exits 1 "$child"
 json_is '.classes[] | select(.direction == "response") | .class, .rfc' \
     "response/$both forbids response/content-length-conflict forbids response/content-length-too-large forbids"
 json_is '[.classes[].theirs[] | keys[]] | unique[]' 'body verdict'
-json_is '[.classes[].wire | length] | max < 90' true
 
 # From here on the tool runs under the sanitizers.
 tool=$BUILD/asan/hardframe-diff
@@ -79,9 +79,9 @@ echo 'request/a request/b' >>"$baseline"
 exits 2 --baseline "$baseline" "$child"
 logged 'baseline:6: expected one class'
 
-# Usage: breaks CLASS SHELL_CODE. The adapter runs that code for any input with "HTTP/1.1 " in it.
+# Usage: breaks CLASS CODE [TIMEOUT]. The adapter runs the code for any input with "HTTP/1.1 " in it.
 breaks() {
-    exits 1 --inputs 3 --timeout 0.5 sh -c 'echo "parser <&\"> no-requests"
+    exits 1 --inputs 3 --timeout "${3:-60}" sh -c 'echo "parser <&\"> no-requests"
         while read -r number _ hex _; do
             case $hex in *485454502f312e3120*) '"$2"' ;; *) echo "$number" ;; esac
         done'
@@ -89,10 +89,10 @@ breaks() {
     xmllint --noout "$work/xml"
     if LC_ALL=C grep -q '[^ -~]' "$work/log" "$work/json" "$work/xml"; then fail "raw bytes"; fi
 }
-breaks crash 'printf "]]></failure>\033[2J\377\0" >&2; kill -SEGV $$'
+breaks crash 'printf "]]></failure>\033[2J\377\0" >&2; kill -TERM $$'
 json_is '.classes[].wire' 'HTTP/1.1 '
-logged 'signal 11'
-breaks hang 'sleep 100'
+logged 'signal 15'
+breaks hang 'sleep 100' 0.1
 breaks bad-reply 'echo "$number ok body="'
 breaks bad-reply 'echo "$number ok body= end=99999"'
 breaks bad-reply 'printf "\377\033<\n"'
