@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 enum {
-    START_SECONDS = 60, // A command may have to compile the adapter.
+    START_SECONDS = 60,          // A command may have to compile the adapter.
+    BYTES_PER_TIMEOUT = 1 << 14, // A slow parser must not seem to hang on a long input.
     LONGEST_REPLY = 1 << 24,
     KEPT_ERRORS = 2000,
     KEPT_REPLY = 200,
@@ -208,7 +209,8 @@ const char *diff_child_read(diff_child *child, const spec_input *input, spec_tra
         return failure;
     }
     diff_write_input(&child->question, ++child->asked, input);
-    const outcome result = exchange(child, child->timeout);
+    const outcome result =
+        exchange(child, child->timeout * (1 + (double)input->length / (double)BYTES_PER_TIMEOUT));
     const char *const fault =
         result == REPLIED
             ? diff_read_reply(&child->reply, &child->parser, child->asked, input->length, reading)

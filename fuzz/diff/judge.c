@@ -108,6 +108,11 @@ static diff_class judge_refusal(const pair *both) {
         starts_with(ours->rule, "transfer-encoding-")) {
         return judge_framing_fields(both);
     }
+    // A fault in chunks is not the cause, if they never looked for chunks.
+    if (ours->head_accepted && (both->unreported & SPEC_ASPECT_BODY) == 0 &&
+        both->theirs->body.length == diff_bytes_after_head(both->input, ours)) {
+        return class_of(both, "framed-otherwise", kind_of(ours));
+    }
     const bool in_size_line = strcmp(ours->rule, "bare-lf") == 0 && ours->head_accepted &&
                               diff_is_in_size_line(both->input, ours);
     return class_of(both, in_size_line ? "bare-lf/in-size-line" : ours->rule, NULL);

@@ -94,6 +94,10 @@ diff_rfc_reading diff_read_as_rfc(const spec_input *input, spec_request request,
     return reading;
 }
 
+uint64_t diff_bytes_after_head(const spec_input *input, const spec_message *message) {
+    return input->length - fuzz_section_end(&(fuzz_dispute){.input = input}, message->start);
+}
+
 bool diff_is_in_size_line(const spec_input *input, const spec_message *refused) {
     const fuzz_dispute stream = {.input = input, .ours = refused};
     return fuzz_is_size_line(&stream, fuzz_line_start(&stream, refused->offset));

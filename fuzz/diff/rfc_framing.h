@@ -16,6 +16,8 @@ typedef struct {
 diff_rfc_reading diff_read_as_rfc(const spec_input *input, spec_request request,
                                   const spec_message *refused);
 
+uint64_t diff_bytes_after_head(const spec_input *input, const spec_message *message);
+
 // Whether a refusal after a chunked message's head lies in a size line, and not in the trailers.
 bool diff_is_in_size_line(const spec_input *input, const spec_message *refused);
 
