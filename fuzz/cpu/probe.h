@@ -8,4 +8,7 @@
 // choose the fastest kernel that is left.
 fuzz_breach fuzz_check_cpu_probe(uint16_t lacking);
 
+// Each kernel of this build is called when it is chosen, whether or not the CPU runs it.
+fuzz_breach fuzz_check_dispatch(void);
+
 #endif

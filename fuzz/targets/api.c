@@ -7,7 +7,8 @@
 //   memory     no order of calls makes the parser forget a close, a CRLF or what was asked
 //   enums      values and names are as released, a value outside its enum has empty texts, and a
 //              parser starts with the fastest kernel and takes no other that is declined
-//   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs
+//   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs, and a
+//              parser calls the one that is chosen
 #include "fuzz/constants.h"
 #include "fuzz/cpu/probe.h"
 #include "fuzz/input.h"
@@ -386,6 +387,7 @@ static void check_once(void) {
     }
     checked = true;
     fuzz_check_constants();
+    require_no(fuzz_check_dispatch());
     for (unsigned lacking = 0; lacking <= UINT16_MAX; lacking = lacking > 0 ? 2 * lacking : 1) {
         require_no(fuzz_check_cpu_probe((uint16_t)lacking));
     }

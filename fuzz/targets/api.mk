@@ -1,2 +1,2 @@
-api.guiding := fuzz/cpu/probe.c
+api.guiding := $(wildcard fuzz/cpu/*.c)
 api.keeps := counts
