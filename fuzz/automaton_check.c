@@ -39,7 +39,7 @@ static size_t offset_of(const reading *read, spec_text text) {
 
 // Takes what comes before `separator`, and the separator. The last part leaves NULL behind.
 static spec_text take_until(spec_text *text, uint8_t separator) {
-    const uint8_t *const found = memchr(text->bytes, separator, text->length);
+    const uint8_t *const found = text->bytes ? memchr(text->bytes, separator, text->length) : NULL;
     const spec_text part = {text->bytes, found ? (size_t)(found - text->bytes) : text->length};
     *text = found ? (spec_text){found + 1, text->length - part.length - 1} : (spec_text){0};
     return part;

@@ -1,8 +1,8 @@
 # Copies a source of the parser, and gives the Nth loop of each function two macros that a harness
 # may define: LOOP_function_N, its contract, and ROUND_function_N, ghost code that starts its body.
 #
-# CBMC checks a loop's first round apart from the others, which doubles the work. So each `for` and
-# `while` gets a first round that does nothing, in which `idle` is true.
+# CBMC checks a loop's first round apart from the others, which doubles the work. So each loop
+# gets a first round that does nothing, in which `idle` is true.
 
 function fail(message) {
     print FILENAME ":" FNR ": " message >"/dev/stderr"
@@ -25,7 +25,7 @@ function open_loop(    part) {
     print "#line " FNR
     closers[++depth] = substr(header, 1, match(header, /[^ ]/) - 1) "}"
     if (header ~ /^ +do \{$/) {
-        print "{ _Bool idle = 0; do LOOP_" loop " {"
+        print "{ _Bool idle = 1; for (;; idle = 0) LOOP_" loop " { if (idle) continue;"
         return
     }
     if (sub(/^ +while \(/, ";", header)) sub(/\) \{$/, ";) {", header)
@@ -54,10 +54,14 @@ loop != "" {
     next
 }
 
-depth > 0 && index($0, closers[depth]) == 1 { closing = 1 }
+depth > 0 && index($0, closers[depth]) == 1 {
+    closing = 1
+    # CBMC takes no contract on a `do`.
+    ends_do = sub(/\} while /, "if ")
+}
 
 closing && /[;}]$/ {
-    $0 = $0 " }"
+    $0 = $0 (ends_do ? " else break; } }" : " }")
     closing = 0
     depth--
 }

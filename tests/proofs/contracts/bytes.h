@@ -14,6 +14,7 @@ static inline size_t contract_hf_pass_class(const uint8_t *bytes, size_t next, s
     const size_t end = RESULT(hf_pass_class, bytes, next, size, classes);
     ENSURES(next <= end && end <= size);
     ENSURES(IMPLIES(WATCHES(bytes, next, end), hf_byte_is(watched_byte, classes)));
+    SO(end == next || hf_byte_is(bytes[next], classes));
     ENSURES(end == size || !hf_byte_is(bytes[end], classes));
     return end;
 }
