@@ -1,7 +1,7 @@
 # The fuzzing commands. target.mk builds the targets, and docs/fuzzing.md is the manual.
 
 FUZZ := $(BUILD)/fuzz
-FUZZ_SOURCES := $(filter-out fuzz/seeds.c,$(wildcard fuzz/*.c))
+FUZZ_SOURCES := $(filter-out fuzz/harness/seeds.c,$(wildcard fuzz/harness/*.c fuzz/compare/*.c))
 FUZZ_PACKAGES := clang-19 libclang-rt-19-dev llvm-19 libstdc++-GCC-dev $(PEER_PACKAGES)
 AFL_PACKAGES := afl++ libclang-rt-dev
 FUZZ_ENGINES := libfuzzer afl msan
@@ -16,7 +16,7 @@ endif
 include $(wildcard fuzz/*/build.mk)
 $(foreach name,$(FUZZ_TARGETS),$(call fuzz_target,$(name)))
 
-$(FUZZ)/write-seeds: $(call objects,release,fuzz/seeds.c $(FUZZ_SOURCES) $(SPEC_SOURCES)) \
+$(FUZZ)/write-seeds: $(call objects,release,fuzz/harness/seeds.c $(FUZZ_SOURCES) $(SPEC_SOURCES)) \
 		$(BUILD)/libhardframe.a
 	$(call link,release)
 

@@ -57,7 +57,7 @@ targets_for = $(foreach name,$2,$(if $(or $(and $(filter msan,$1),$($(name).libr
 define target_defaults
 ifndef $1.tested
 $1.tested := $(PARSER_SOURCES)
-$1.dictionary ?= fuzz/http.dict
+$1.dictionary ?= fuzz/harness/http.dict
 $1.seeds ?= $(FUZZ)/seeds
 $1.mutator ?= yes
 endif

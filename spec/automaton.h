@@ -2,7 +2,8 @@
 // what is judged at a blank line. Each step is a pure function with no loop. A refusal is a `rule`
 // other than HF_RULE_NONE, at the byte just given, and no step may follow it.
 //
-// It takes only types and names from the public header. fuzz/automaton_check.c runs it on streams.
+// It takes only types and names from the public header. fuzz/harness/automaton_check.c runs it on
+// streams.
 #ifndef SPEC_AUTOMATON_H
 #define SPEC_AUTOMATON_H
 

@@ -1,7 +1,7 @@
 // http-parser with no lenient flag. It is told all that only a client knows, namely the request and
 // the head limit, and is otherwise left to frame messages as it does.
 #include "fuzz/adapters/callbacks.h"
-#include "fuzz/peers.h"
+#include "fuzz/compare/peers.h"
 
 #include <http_parser.h>
 

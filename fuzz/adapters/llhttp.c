@@ -1,6 +1,6 @@
 // llhttp with no lenient flag, used as its documentation tells a client or a server to use it.
 #include "fuzz/adapters/callbacks.h"
-#include "fuzz/peers.h"
+#include "fuzz/compare/peers.h"
 
 #include <llhttp.h>
 

@@ -2,7 +2,7 @@
 #ifndef FUZZ_CPU_PROBE_H
 #define FUZZ_CPU_PROBE_H
 
-#include "fuzz/contract.h"
+#include "fuzz/harness/contract.h"
 
 // Each set bit of `lacking` takes one feature away from a CPU that has them all. The probe must
 // choose the fastest kernel that is left.

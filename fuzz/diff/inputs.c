@@ -1,7 +1,7 @@
 #include "fuzz/diff/inputs.h"
 
 #include "fuzz/diff/protocol.h"
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 #include "fuzz/mutator/mutator.h"
 #include "tests/support/random.h"
 

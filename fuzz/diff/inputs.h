@@ -9,7 +9,7 @@ typedef struct {
     spec_cases cases;
     uint64_t seed;
     size_t made;
-    uint8_t data[4096]; // the latest, in the format of fuzz/input.h
+    uint8_t data[4096]; // the latest, in the format of fuzz/harness/input.h
     size_t size;
 } diff_inputs;
 

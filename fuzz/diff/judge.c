@@ -1,7 +1,7 @@
 #include "fuzz/diff/judge.h"
 
 #include "fuzz/diff/rfc_framing.h"
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "fuzz/diff/search.h"
 
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 
 #include <stdlib.h>
 #include <string.h>

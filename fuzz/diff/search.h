@@ -5,7 +5,7 @@
 #include "fuzz/diff/child.h"
 #include "fuzz/diff/inputs.h"
 #include "fuzz/diff/judge.h"
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 
 typedef struct {
     spec_direction direction;

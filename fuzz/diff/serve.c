@@ -1,7 +1,7 @@
 // Usage: PROGRAM [NAME]
 // Makes a child process of a C adapter: the first of the lineup, or the one with that name.
 #include "fuzz/diff/protocol.h"
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 #include "fuzz/scoreboard/lineup.h"
 
 #include <err.h>

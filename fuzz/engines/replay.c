@@ -1,7 +1,7 @@
 // Usage: TARGET.replay FILE...
 // Runs a fuzz target on files, with no engine.
-#include "fuzz/placement.h"
-#include "fuzz/target.h"
+#include "fuzz/harness/placement.h"
+#include "fuzz/harness/target.h"
 #include "spec/bytes.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Every known way in which hardframe and http-parser both accept a response and frame it
 // differently. Before adding or widening an entry, check our side against spec/rules.md: the
 // difference may be our bug.
+#include "fuzz/compare/peers.h"
 #include "fuzz/dispute.h"
-#include "fuzz/peers.h"
 
 #include <string.h>
 #include <strings.h>

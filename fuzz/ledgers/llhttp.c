@@ -1,8 +1,8 @@
 // Every known difference between hardframe and llhttp. Before adding or widening an entry, check
 // our side against spec/rules.md: the difference may be our bug.
+#include "fuzz/compare/peers.h"
 #include "fuzz/dispute.h"
 #include "fuzz/faults.h"
-#include "fuzz/peers.h"
 
 #include <ctype.h>
 #include <inttypes.h>

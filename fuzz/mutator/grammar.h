@@ -2,7 +2,7 @@
 #ifndef FUZZ_MUTATOR_GRAMMAR_H
 #define FUZZ_MUTATOR_GRAMMAR_H
 
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 #include "fuzz/mutator/pen.h"
 
 enum {

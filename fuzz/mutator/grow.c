@@ -1,8 +1,8 @@
 // Changes that take one size or count to the edge of an integer type or of a default limit. They
 // only repeat bytes, so the input stays short once it is packed.
+#include "fuzz/harness/repeats.h"
 #include "fuzz/mutator/draft.h"
 #include "fuzz/mutator/grammar.h"
-#include "fuzz/repeats.h"
 
 #include <string.h>
 

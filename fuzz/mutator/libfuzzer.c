@@ -1,5 +1,5 @@
 // Linked into a target, this takes over libFuzzer's mutations.
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 #include "fuzz/mutator/mutator.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);

@@ -1,7 +1,7 @@
 #include "fuzz/mutator/mutator.h"
 
+#include "fuzz/harness/repeats.h"
 #include "fuzz/mutator/draft.h"
-#include "fuzz/repeats.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// A mutator for the inputs of fuzz/input.h that knows the grammar of both directions.
+// A mutator for the inputs of fuzz/harness/input.h that knows the grammar of both directions.
 //
 // libfuzzer.c and afl.c each fit it to an engine. The other files here are its core, which works on
 // the unpacked stream and remembers nothing between calls.

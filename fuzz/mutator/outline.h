@@ -3,7 +3,7 @@
 #ifndef FUZZ_MUTATOR_OUTLINE_H
 #define FUZZ_MUTATOR_OUTLINE_H
 
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 
 // One bit each, so that they form sets. A line includes its ending.
 typedef enum {

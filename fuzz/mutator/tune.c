@@ -1,7 +1,7 @@
 // Changes to the settings, aimed at the stream's own sizes and delimiters. A blind choice of a
 // limit or cut almost never lands where it matters.
+#include "fuzz/harness/repeats.h"
 #include "fuzz/mutator/draft.h"
-#include "fuzz/repeats.h"
 
 static size_t limit_for(mutator_pen *pen, uint32_t needed) {
     // In a narrower type, such a limit would be tight or 0.

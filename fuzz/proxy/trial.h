@@ -2,9 +2,9 @@
 #ifndef FUZZ_PROXY_TRIAL_H
 #define FUZZ_PROXY_TRIAL_H
 
-#include "fuzz/input.h"
-#include "fuzz/landmarks.h"
-#include "fuzz/report.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/landmarks.h"
+#include "fuzz/harness/report.h"
 
 // One input. A proxy's choices are drawn from a hash of it, so that each mutation tries new ones.
 typedef struct {

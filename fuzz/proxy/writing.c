@@ -1,8 +1,8 @@
 // The writer under any calls. Most are plausible, since the first refusal ends all output.
+#include "fuzz/harness/report.h"
 #include "fuzz/proxy/oracles.h"
 #include "fuzz/proxy/receiver.h"
 #include "fuzz/proxy/sender.h"
-#include "fuzz/report.h"
 
 #include <string.h>
 

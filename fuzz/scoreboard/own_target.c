@@ -1,11 +1,11 @@
 // The differential fuzz target for the parser that ADAPTER= names. It finds what hardframe-diff
 // does, unless there is a ledger or COMPARE= asks for an empty one.
+#include "fuzz/compare/differential.h"
 #include "fuzz/diff/baseline.h"
 #include "fuzz/diff/judge.h"
-#include "fuzz/differential.h"
-#include "fuzz/input.h"
-#include "fuzz/report.h"
-#include "fuzz/target.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/report.h"
+#include "fuzz/harness/target.h"
 
 #pragma weak fuzz_own_ledger
 

@@ -1,6 +1,6 @@
 // Usage: scoreboard CASES_FOLDER [--list]
 // Prints how many cases each parser reads as the case expects. --list also names the others.
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 #include "fuzz/scoreboard/lineup.h"
 #include "spec/cases.h"
 

@@ -9,11 +9,11 @@
 //              parser starts with the fastest kernel and takes no other that is declined
 //   cpu-probe  on a made-up CPU, the probe chooses the fastest kernel that it runs, and a
 //              parser calls the one that is chosen
-#include "fuzz/constants.h"
 #include "fuzz/cpu/probe.h"
-#include "fuzz/input.h"
-#include "fuzz/report.h"
-#include "fuzz/target.h"
+#include "fuzz/harness/constants.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/report.h"
+#include "fuzz/harness/target.h"
 
 #include <stdlib.h>
 #include <string.h>

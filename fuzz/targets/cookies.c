@@ -2,8 +2,8 @@
 // Each cookie is five bytes that choose its parts. A line of any text may then disturb a second
 // jar.
 #include "client/cli/check/run/cookies.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/oracle.h"
-#include "fuzz/target.h"
 
 #include <stdio.h>
 

@@ -9,9 +9,9 @@
 #include "fuzz/client/hosts.h"
 #include "fuzz/client/texts.h"
 #include "fuzz/client/urls.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/choices.h"
 #include "fuzz/sim/reader.h"
-#include "fuzz/target.h"
 
 #include <strings.h>
 

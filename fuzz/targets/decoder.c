@@ -3,9 +3,9 @@
 #include "client/exchange/decoder.h"
 #include "fuzz/client/shortage.h"
 #include "fuzz/client/texts.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/choices.h"
 #include "fuzz/sim/compress.h"
-#include "fuzz/target.h"
 
 #include <sys/mman.h>
 #define ZLIB_CONST

@@ -7,8 +7,8 @@
 //             it reads the same
 #include "fuzz/diff/baseline.h"
 #include "fuzz/diff/protocol.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/oracle.h"
-#include "fuzz/target.h"
 
 #include <ctype.h>
 #include <inttypes.h>

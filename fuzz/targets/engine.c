@@ -5,8 +5,8 @@
 // So that most runs are quick, whatever the corpus holds, only one input in 256 may be large. Its
 // hash says which, so a mutation of a large input is most often a small one.
 #include "fuzz/client/plans.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/audit.h"
-#include "fuzz/target.h"
 
 typedef struct {
     size_t calls;

@@ -4,9 +4,9 @@
 #include "client/cli/check/message.h"
 #include "client/cli/utf8.h"
 #include "fuzz/client/texts.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/choices.h"
 #include "fuzz/sim/reader.h"
-#include "fuzz/target.h"
 
 #include <ctype.h>
 

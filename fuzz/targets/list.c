@@ -2,8 +2,8 @@
 // In a few inputs each 0x01 is a long run, so that a small one reaches the limit on a line's size.
 #include "client/cli/check/list/list.h"
 #include "client/cli/span.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/oracle.h"
-#include "fuzz/target.h"
 
 #include <unistr.h>
 

@@ -3,5 +3,5 @@ list.guiding := $(CHECK_ROW_SOURCES)
 list.harness := $(CHECK_PLUMBING) $(CHECK_TEXT_SOURCES)
 list.libraries := $(COMMAND_LIBRARIES)
 list.packages := $(COMMAND_PACKAGES)
-list.dictionary := fuzz/check.dict
+list.dictionary := fuzz/client/check.dict
 list.max_len := 128

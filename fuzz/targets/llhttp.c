@@ -1,7 +1,7 @@
 // The parser against llhttp. ledgers/llhttp.c lists the differences that are allowed.
-#include "fuzz/differential.h"
-#include "fuzz/peers.h"
-#include "fuzz/target.h"
+#include "fuzz/compare/differential.h"
+#include "fuzz/compare/peers.h"
+#include "fuzz/harness/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_differential(&fuzz_llhttp_ledger, data, size);

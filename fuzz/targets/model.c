@@ -9,10 +9,10 @@
 //   early-eof         on that prefix too, the parser equals the model
 //
 // The first three are repeated for every value of one byte, if the settings name it.
-#include "fuzz/automaton_check.h"
-#include "fuzz/input.h"
-#include "fuzz/report.h"
-#include "fuzz/target.h"
+#include "fuzz/harness/automaton_check.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/report.h"
+#include "fuzz/harness/target.h"
 
 enum {
     LONGEST_SWEPT = 1024,

@@ -7,8 +7,8 @@
 //   written              whatever the calls, the model reads the output as just what they gave
 //   writer, room         the writer keeps its contract, with a buffer of any size
 //   canonical, cause     it writes what a plain writer would, or refuses for the right cause
+#include "fuzz/harness/target.h"
 #include "fuzz/proxy/oracles.h"
-#include "fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_trial trial;

@@ -6,9 +6,9 @@
 #include "fuzz/client/texts.h"
 #include "fuzz/client/urls.h"
 #include "fuzz/client/wanted.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/choices.h"
 #include "fuzz/sim/reader.h"
-#include "fuzz/target.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -4,8 +4,8 @@
 #include "client/cli/check/results/resume.h"
 #include "client/cli/span.h"
 #include "client/cli/utf8.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/oracle.h"
-#include "fuzz/target.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

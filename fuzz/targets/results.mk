@@ -3,5 +3,5 @@ results.guiding := $(CHECK_TEXT_SOURCES)
 results.harness := $(CHECK_PLUMBING) $(CHECK_LIST_SOURCES)
 results.libraries := $(COMMAND_LIBRARIES)
 results.packages := $(COMMAND_PACKAGES)
-results.dictionary := fuzz/check.dict
+results.dictionary := fuzz/client/check.dict
 results.max_len := 600

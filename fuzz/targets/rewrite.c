@@ -4,11 +4,11 @@
 //   reread      hardframe, llhttp and http-parser each read the output as it was meant, and none
 //               takes a message that failed after its head for a whole one. A peer may refuse a
 //               request for a reason in fuzz/diff/excuses.c
+#include "fuzz/compare/peers.h"
 #include "fuzz/diff/excuses.h"
-#include "fuzz/peers.h"
+#include "fuzz/harness/report.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/proxy/relay.h"
-#include "fuzz/report.h"
-#include "fuzz/target.h"
 
 static const spec_transcript *meant;
 static spec_transcript reread; // Kept between inputs, so that it stops allocating.

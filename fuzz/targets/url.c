@@ -6,8 +6,8 @@
 #include "fuzz/client/shortage.h"
 #include "fuzz/client/texts.h"
 #include "fuzz/client/urls.h"
+#include "fuzz/harness/target.h"
 #include "fuzz/sim/reader.h"
-#include "fuzz/target.h"
 
 #include <ctype.h>
 #include <idn2.h>

@@ -17,5 +17,5 @@ $(BUILD)/asan/toy: $(SERVE_OBJECTS) $(call objects,asan,fuzz/scoreboard/own_line
 	$(call link,asan)
 
 $(BUILD)/toy-child: $(call objects,release,tests/adapters/toy_child.c tests/adapters/toy.c \
-		fuzz/adapter.c $(SPEC_SOURCES))
+		fuzz/compare/adapter.c $(SPEC_SOURCES))
 	$(call link,release)

@@ -1,6 +1,6 @@
 // Every case in spec/cases, on every kernel: whole, byte by byte, and cut in two at every offset.
 // Each run must keep the API's contract, meet the case's expectation and equal the model.
-#include "fuzz/case_run.h"
+#include "fuzz/harness/case_run.h"
 #include "tests/support/suite.h"
 
 #include <string.h>

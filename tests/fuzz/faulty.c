@@ -1,6 +1,6 @@
 // A fuzz target that fails on any input holding "BUG", in the way that $FAULT names, for
 // engines.sh to test the scripts on.
-#include "fuzz/target.h"
+#include "fuzz/harness/target.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The format of a fuzz input. A mistake here would quietly narrow what the fuzzers try.
-#include "fuzz/input.h"
-#include "fuzz/repeats.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/repeats.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

@@ -1,7 +1,7 @@
 // The ledgers are neither stale nor short of what the cases show, and the docs keep up with them.
-#include "fuzz/input.h"
-#include "fuzz/peers.h"
-#include "fuzz/report.h"
+#include "fuzz/compare/peers.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/report.h"
 #include "spec/cases.h"
 #include "tests/support/suite.h"
 

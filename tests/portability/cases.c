@@ -1,7 +1,7 @@
 // Usage: cases KERNEL...
 // Checks that this CPU runs just those kernels, fastest first, then runs spec/cases on each. It is
 // tests/fuzz/cases_test.c for an emulator: with no Check, and with fewer cuts in long cases.
-#include "fuzz/case_run.h"
+#include "fuzz/harness/case_run.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Usage: seeds CASES_FOLDER OUTPUT_FOLDER
 // Writes each case as a fuzz input, with its requests and limits.
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 #include "spec/cases.h"
 
 #include <errno.h>

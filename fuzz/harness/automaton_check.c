@@ -1,7 +1,7 @@
 // It also shows how the automata fit together into a reader of one message.
-#include "fuzz/automaton_check.h"
+#include "fuzz/harness/automaton_check.h"
 
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 #include "spec/automaton.h"
 
 #include <string.h>

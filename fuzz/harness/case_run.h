@@ -2,7 +2,7 @@
 #ifndef FUZZ_CASE_RUN_H
 #define FUZZ_CASE_RUN_H
 
-#include "fuzz/driver.h"
+#include "fuzz/harness/driver.h"
 #include "spec/cases.h"
 
 enum {

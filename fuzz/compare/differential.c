@@ -1,7 +1,7 @@
-#include "fuzz/differential.h"
+#include "fuzz/compare/differential.h"
 
-#include "fuzz/input.h"
-#include "fuzz/report.h"
+#include "fuzz/harness/input.h"
+#include "fuzz/harness/report.h"
 
 void fuzz_differential(const fuzz_ledger *ledger, const uint8_t *data, size_t size) {
     // Kept between inputs, so that they stop allocating.

@@ -1,4 +1,4 @@
-#include "fuzz/repeats.h"
+#include "fuzz/harness/repeats.h"
 
 #include <string.h>
 

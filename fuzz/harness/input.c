@@ -1,6 +1,6 @@
-#include "fuzz/input.h"
+#include "fuzz/harness/input.h"
 
-#include "fuzz/repeats.h"
+#include "fuzz/harness/repeats.h"
 
 #include <string.h>
 

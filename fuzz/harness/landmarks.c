@@ -1,4 +1,4 @@
-#include "fuzz/landmarks.h"
+#include "fuzz/harness/landmarks.h"
 
 // libFuzzer clears its counters a word at a time.
 typedef uint8_t counters[sizeof(uint64_t)];

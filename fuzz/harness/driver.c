@@ -1,6 +1,6 @@
-#include "fuzz/driver.h"
+#include "fuzz/harness/driver.h"
 
-#include "fuzz/landmarks.h"
+#include "fuzz/harness/landmarks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "fuzz/placement.h"
+#include "fuzz/harness/placement.h"
 
 #include <stdio.h>
 #include <stdlib.h>

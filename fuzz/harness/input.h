@@ -10,7 +10,7 @@
 #ifndef FUZZ_INPUT_H
 #define FUZZ_INPUT_H
 
-#include "fuzz/driver.h"
+#include "fuzz/harness/driver.h"
 
 #define FUZZ_LONG_SIGNATURE "\375long\376"
 #define FUZZ_FULL_SIGNATURE "\375full\376"

@@ -1,6 +1,6 @@
-#include "fuzz/contract.h"
+#include "fuzz/harness/contract.h"
 
-#include "fuzz/placement.h"
+#include "fuzz/harness/placement.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define FUZZ_REPORT_H
 
 #include "fuzz/adapter.h"
-#include "fuzz/driver.h"
+#include "fuzz/harness/driver.h"
 
 // What one recipient made of the stream.
 typedef struct {

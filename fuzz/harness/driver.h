@@ -2,8 +2,8 @@
 #ifndef FUZZ_DRIVER_H
 #define FUZZ_DRIVER_H
 
-#include "fuzz/contract.h"
-#include "fuzz/placement.h"
+#include "fuzz/harness/contract.h"
+#include "fuzz/harness/placement.h"
 #include "spec/model.h"
 
 enum {

@@ -1,6 +1,6 @@
-#include "fuzz/case_run.h"
+#include "fuzz/harness/case_run.h"
 
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 
 void fuzz_run_case(const spec_case *test_case, const spec_transcript *modelled, hf_kernel kernel,
                    size_t setting, fuzz_splits splits) {

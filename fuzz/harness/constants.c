@@ -1,6 +1,6 @@
-#include "fuzz/constants.h"
+#include "fuzz/harness/constants.h"
 
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 
 #include <string.h>
 

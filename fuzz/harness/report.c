@@ -1,4 +1,4 @@
-#include "fuzz/report.h"
+#include "fuzz/harness/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
