@@ -61,9 +61,9 @@ static void fail(hf_dial *dial, hf_failure failure, const char *step, const char
         failure.kind = HF_ERROR_PROXY;
         failure.name_not_found = false;
     }
-    snprintf(dial->result.cause, sizeof dial->result.cause, "%s%.64s%s%s%s: %s",
-             at_proxy ? "proxy " : "", at_proxy ? next_hop(dial)->host : "", at_proxy ? ": " : "",
-             step, subject, hf_failure_text(&failure));
+    snprintf(dial->order.cause, HF_CAUSE_SIZE, "%s%.64s%s%s%s: %s", at_proxy ? "proxy " : "",
+             at_proxy ? next_hop(dial)->host : "", at_proxy ? ": " : "", step, subject,
+             hf_failure_text(&failure));
     dial->result.failure = failure;
     dial->result.state = HF_DIAL_FAILED;
 }

@@ -9,6 +9,7 @@ typedef struct hf_dial hf_dial;
 /* What it points to outlives the dial. */
 typedef struct hf_dial_order {
     hf_task *task; /* Scheduled whenever the dial may get further. */
+    char *cause;   /* Gets why it failed, in at most HF_CAUSE_SIZE bytes. */
     const hf_route *route;
     hf_progress *progress; /* Gets each phase, and its time since `submitted_at`. */
     uint64_t submitted_at;
@@ -28,7 +29,6 @@ typedef struct hf_dial_result {
     hf_socket *socket; /* Once connected, the caller's to close. */
     bool is_public;
     hf_failure failure;
-    char cause[HF_CAUSE_SIZE];
 } hf_dial_result;
 
 hf_dial *hf_dial_new(hf_loop *loop, hf_names *names, const hf_dial_order *order); /* Or NULL. */

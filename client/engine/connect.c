@@ -17,7 +17,7 @@ static hf_dial_state advance_dial(hf_client *client, hf_dial **dial, hf_claim *c
         if (result.state == HF_DIAL_CONNECTED) {
             hf_pool_dial_succeeded(claim, result.socket, result.is_public);
         } else {
-            hf_pool_dial_failed(claim, result.failure, result.cause);
+            hf_pool_dial_failed(claim, result.failure);
         }
     }
     return result.state;
@@ -34,8 +34,9 @@ void hf_call_hear_pool(hf_call_state *call) {
     } else if (claim->state == HF_CLAIM_SLOT && call->dial == NULL) {
         call->stage = HF_STAGE_DIALLING;
         call->dial = hf_dial_new(&call->client->loop, call->client->names,
-                                 &(hf_dial_order){&call->task, claim->route, &call->reply.progress,
-                                                  call->submitted_at, claim->public_only,
+                                 &(hf_dial_order){&call->task, claim->cause, claim->route,
+                                                  &call->reply.progress, call->submitted_at,
+                                                  claim->public_only,
                                                   .fresh_look_up = call->options.fresh_look_up,
                                                   .look_up_only = call->options.look_up_only});
         if (call->dial == NULL) {
@@ -102,9 +103,9 @@ hf_claim *hf_start_refill(hf_loop *loop, const hf_route *route, bool public_only
     refill->task.run = run_refill;
     refill->client = HF_OWNER(loop, hf_client, loop);
     refill->claim = (hf_claim){.task = &refill->task, .cause = refill->cause};
-    refill->dial = hf_dial_new(
-        loop, refill->client->names,
-        &(hf_dial_order){&refill->task, route, &refill->progress, .public_only = public_only});
+    refill->dial = hf_dial_new(loop, refill->client->names,
+                               &(hf_dial_order){&refill->task, refill->cause, route,
+                                                &refill->progress, .public_only = public_only});
     if (refill->dial == NULL) {
         hf_deallocate(refill);
         return NULL;

@@ -99,7 +99,7 @@ void hf_slots_collect(hf_slots *slots,
 
 /* A sequence lock: a reader that sees any new word also sees that the edition has moved on. */
 void hf_slot_publish(hf_slot *slot, const hf_progress *progress) {
-    uint32_t words[HF_PROGRESS_WORDS];
+    uint64_t words[HF_PROGRESS_WORDS];
     memcpy(words, progress, sizeof words);
     const uint32_t edition = atomic_load_explicit(&slot->edition, memory_order_relaxed);
     atomic_store_explicit(&slot->edition, edition + 1, memory_order_relaxed);
@@ -112,7 +112,7 @@ void hf_slot_publish(hf_slot *slot, const hf_progress *progress) {
 bool hf_slots_read(const hf_slots *slots, hf_call handle, hf_progress *progress) {
     const hf_slot *const slot = hf_slot_at(slots, (uint32_t)handle);
     while (slot != NULL && is_current(atomic_load(&slot->word), handle)) {
-        uint32_t words[HF_PROGRESS_WORDS];
+        uint64_t words[HF_PROGRESS_WORDS];
         const uint32_t edition = atomic_load(&slot->edition);
         for (size_t index = 0; index < HF_PROGRESS_WORDS; index++) {
             words[index] = atomic_load(&slot->progress[index]);

@@ -11,8 +11,9 @@ enum {
     HF_SIGNAL_CANCEL = 1,
     HF_SIGNAL_RESUME = 2,
     HF_SLOT_PAGES = 25, /* Each twice the size of the last. */
-    HF_PROGRESS_WORDS = sizeof(hf_progress) / sizeof(uint32_t),
+    HF_PROGRESS_WORDS = sizeof(hf_progress) / sizeof(uint64_t),
 };
+_Static_assert(sizeof(hf_progress) % sizeof(uint64_t) == 0, "progress is copied in words");
 
 typedef struct hf_slot {
     _Atomic uint64_t word; /* The generation, odd while in use, above 32 bits of signals. */
@@ -21,7 +22,7 @@ typedef struct hf_slot {
     struct hf_call_state *call;
     uint32_t index;
     _Atomic uint32_t edition; /* Odd while `progress` is being written. */
-    _Atomic uint32_t progress[HF_PROGRESS_WORDS];
+    _Atomic uint64_t progress[HF_PROGRESS_WORDS];
 } hf_slot;
 
 typedef struct hf_slots {

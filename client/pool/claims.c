@@ -1,8 +1,6 @@
 /* Serving claims: in order within an origin, and in turn among origins. */
 #include "client/pool/private.h"
 
-#include <stdio.h>
-
 enum {
     SHORTEST_BACK_OFF_MS = 200,
     BACK_OFF_SPREAD_MS = 200,
@@ -57,10 +55,10 @@ static void grant_slot(hf_claim *claim) {
     answer(claim, HF_CLAIM_SLOT);
 }
 
-static void refuse(hf_claim *claim, hf_failure failure, const char *cause) {
+/* Its cause has been written. */
+static void refuse(hf_claim *claim, hf_failure failure) {
     hf_pool_release(claim, false);
     claim->failure = failure;
-    snprintf(claim->cause, HF_CAUSE_SIZE, "%s", cause);
     answer(claim, HF_CLAIM_FAILED);
 }
 
@@ -148,8 +146,8 @@ void hf_enqueue_claim(hf_origin *origin, hf_claim *claim) {
     if (claim->state == HF_CLAIM_WAITING &&
         (origin->waiter_count > loop->options.max_waiters_per_origin ||
          HF_COUNT_OF(loop, calls_waiting) > loop->options.max_waiters)) {
-        refuse(claim, (hf_failure){.kind = HF_ERROR_POOL_FULL},
-               "no connection is free, and no more calls may wait for one");
+        stpcpy(claim->cause, "no connection is free, and no more calls may wait for one");
+        refuse(claim, (hf_failure){.kind = HF_ERROR_POOL_FULL});
     }
 }
 
@@ -222,10 +220,10 @@ const char *hf_pool_last_failure(const hf_claim *waiting) {
     return waiting->origin->last_failure;
 }
 
-void hf_pool_dial_failed(hf_claim *claim, hf_failure failure, const char *cause) {
+void hf_pool_dial_failed(hf_claim *claim, hf_failure failure) {
     hf_origin *const origin = claim->origin;
     hf_loop *const loop = origin->pool->loop;
-    refuse(claim, failure, cause);
+    refuse(claim, failure);
     if (failure.kind == HF_ERROR_POLICY) {
         return; /* One call's policy says nothing about the origin. */
     }
@@ -233,11 +231,12 @@ void hf_pool_dial_failed(hf_claim *claim, hf_failure failure, const char *cause)
     origin->failing = true;
     origin->no_dial_before = hf_deadline(loop->now, SHORTEST_BACK_OFF_MS) +
                              hf_random(loop) % (BACK_OFF_SPREAD_MS * HF_MILLISECOND);
-    snprintf(origin->last_failure, sizeof origin->last_failure, "%s", cause);
+    stpcpy(origin->last_failure, claim->cause);
     /* With nothing open, each waiter would only meet the same failure in its turn. */
     while (origin->open_count == 0 && origin->waiter_count > 0 &&
            failure.kind != HF_ERROR_RESOURCES) {
-        refuse(first_waiter(origin), failure, cause);
+        stpcpy(first_waiter(origin)->cause, claim->cause);
+        refuse(first_waiter(origin), failure);
     }
 }
 
@@ -246,7 +245,8 @@ void hf_pool_dial_succeeded(hf_claim *claim, hf_socket *socket, bool is_public) 
     hf_connection *const connection = hf_connection_new(origin, socket, is_public);
     if (connection == NULL) {
         origin->pool->loop->world->close(socket);
-        hf_pool_dial_failed(claim, HF_NO_MEMORY, "out of memory");
+        stpcpy(claim->cause, "out of memory");
+        hf_pool_dial_failed(claim, HF_NO_MEMORY);
         return;
     }
     end_dial(claim);

@@ -54,7 +54,7 @@ const char *hf_pool_last_failure(const hf_claim *waiting); /* Of a dial to its o
 
 /* For a claim with a slot, which then has a connection or has failed. */
 void hf_pool_dial_succeeded(hf_claim *claim, hf_socket *socket, bool is_public);
-void hf_pool_dial_failed(hf_claim *claim, hf_failure failure, const char *cause);
+void hf_pool_dial_failed(hf_claim *claim, hf_failure failure); /* Its `cause` says why. */
 
 /* Makes the claim's socket the caller's. It holds the origin's session key, so the origin stays
  * until hf_pool_socket_closed. */

@@ -96,6 +96,11 @@ static hf_claim *dialled(hf_claim *claim) {
     return claim;
 }
 
+static void fail_dial(hf_claim *claim) {
+    stpcpy(claim->cause, "refused");
+    hf_pool_dial_failed(claim, (hf_failure){.kind = HF_ERROR_CONNECT});
+}
+
 START_TEST(a_released_connection_goes_to_the_oldest_waiter) {
     start(1);
     hf_claim *const first = dialled(claim_for("a", false));
@@ -112,7 +117,7 @@ START_TEST(an_answer_only_schedules_its_owner) {
     start(1);
     hf_claim *const first = claim_for("a", false);
     const hf_claim *const waiter = claim_for("a", false);
-    hf_pool_dial_failed(first, (hf_failure){.kind = HF_ERROR_CONNECT}, "refused");
+    fail_dial(first);
     ck_assert(waiter->state == HF_CLAIM_FAILED && waiter->failure.kind == HF_ERROR_CONNECT);
     ck_assert_str_eq(waiter->cause, "refused");
     ck_assert_uint_eq(owners[1].runs, 0);
@@ -123,7 +128,7 @@ END_TEST
 
 START_TEST(an_origin_backs_off_after_a_failed_dial) {
     start(1);
-    hf_pool_dial_failed(claim_for("a", false), (hf_failure){.kind = HF_ERROR_CONNECT}, "refused");
+    fail_dial(claim_for("a", false));
     const hf_claim *const next = claim_for("a", false);
     run_after(199);
     ck_assert_int_eq(next->state, HF_CLAIM_WAITING);
