@@ -196,9 +196,8 @@ static void parse_input(hf_exchange *exchange) {
             return;
         }
     }
-    if (exchange->parser.response.status >= 200) {
-        exchange->order.reply->status =
-            exchange->parser.response.status; /* The head may never be whole. */
+    if (exchange->parser.response.status >= 200) { /* The head may never be whole. */
+        exchange->order.reply->status = exchange->parser.response.status;
     }
     hold_rest(exchange);
 }
