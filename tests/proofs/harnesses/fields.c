@@ -27,7 +27,7 @@
     VARIANT(~index)
 #define ROUND_hf_same_but_for_case_1 last_compared = index;
 #define LOOP_hf_find_field_1                                                                       \
-    LOOP_ASSIGNS(index, search.next, search.found)                                                 \
+    LOOP_ASSIGNS(index, search.next, search.found, last_compared)                                                 \
     INVARIANT(index == search.next && index <= section->field_count && !search.found)              \
     VARIANT(~index)
 // The section is one that the parser gave.
