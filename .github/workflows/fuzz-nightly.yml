@@ -40,3 +40,13 @@ jobs:
           sanitizer: ${{ env.TASK_SANITIZER }}
           mode: ${{ env.TASK_MODE }}
           fuzz-seconds: ${{ env.TASK_MODE == 'batch' && 3600 || 600 }}
+
+  prove:
+    if: github.event_name != 'schedule' || github.event.schedule == '17 0 * * *'
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    steps:
+      - run: apt-get update && apt-get install -y ca-certificates git make
+      - uses: actions/checkout@v4
+      - run: make prove

@@ -20,13 +20,16 @@ endif
 proof_runs = $(foreach proof,$1,prove-64/$(proof) prove-32/$(proof) \
 	$(addprefix prove-32/,$(or $(filter $(proof).%,$(PROOF_BUGS)),$(error $(proof) has no planted bug))))
 
-.PHONY: prove prove-quick
+.PHONY: prove prove-quick prove-mutants
 
 prove: ## Prove the parser with CBMC, and check that each proof finds a planted bug: [PROOF=name]
 	$(call with_packages,$(PROOF_PACKAGES),$(call proof_runs,$(or $(PROOF),$(PROOFS))))
 
 prove-quick: ## The proofs that take seconds
 	$(call with_packages,$(PROOF_PACKAGES),$(call proof_runs,$(QUICK_PROOFS)))
+
+prove-mutants: $(MUTANTS)/list-mutants ## After prove and fuzz-mutants, score the proofs on mutants: [COUNT=50]
+	$(Q)tests/proofs/try-mutants $(CBMC_PROGRAMS) $(BUILD) $(or $(COUNT),50)
 
 prove-32/%: $(CBMC_PROGRAMS)/cbmc FORCE
 	$(Q)tests/proofs/prove $(CBMC_PROGRAMS) $(BUILD)/proofs $* 32

@@ -116,25 +116,38 @@ PROOF(read_line) {
     contract_read_line(&scan);
 }
 
-static void any_kernel(hf_scan *scan) {
+static unsigned kernels_run; // Ghost: a bit for each, shifted along by each call.
+
+#define ANY_KERNEL(name, kernel)                                                                   \
+    void name(hf_scan *scan) {                                                                     \
+        PROVE(scan->bytes == watched_input, "a kernel is given the scan");                         \
+        kernels_run = kernels_run << HF_KERNEL_COUNT | 1U << (kernel);                             \
+    }
+ANY_KERNEL(hf_take_lines_avx2, HF_KERNEL_AVX2)
+ANY_KERNEL(hf_take_lines_avx512, HF_KERNEL_AVX512)
+ANY_KERNEL(hf_take_lines_neon, HF_KERNEL_NEON)
+
+PROOF(take_whole_lines) {
+    hf_scan scan = any_scan();
+    const hf_scan before = scan;
+    const uint8_t kernel = ANY(uint8_t);
+    kernels_run = 0;
+    take_whole_lines(&scan, kernel);
+    const bool built = HF_X86_KERNELS ? kernel == HF_KERNEL_AVX2 || kernel == HF_KERNEL_AVX512
+                                      : kernel == HF_KERNEL_NEON;
+    PROVE(kernels_run == (built ? 1U << kernel : 0) && SAME_STRUCT(scan, before),
+          "it runs the chosen kernel once, or does nothing");
+}
+
+// Doing nothing meets a kernel's contract too.
+static inline void contract_take_whole_lines(hf_scan *scan, unsigned kernel) {
     const bool proving = false;
+    (void)kernel;
     KERNEL_REQUIRES();
     KERNEL_ENSURES();
 }
 
-void hf_take_lines_avx2(hf_scan *scan) {
-    any_kernel(scan);
-}
-
-void hf_take_lines_avx512(hf_scan *scan) {
-    any_kernel(scan);
-}
-
-void hf_take_lines_neon(hf_scan *scan) {
-    any_kernel(scan);
-}
-
-// Assumes: read_line
+// Assumes: take_whole_lines read_line
 PROOF(hf_read_field_lines) {
     const hf_scan scan = any_scan();
     hf_parser parser = ANY(hf_parser);
