@@ -25,7 +25,8 @@
 #define ROUND_hf_read_transfer_encoding_1 list.fed++;
 #define LOOP_hf_read_connection_1                                                                  \
     LOOP_ASSIGNS(index, token_bytes)                                                               \
-    INVARIANT(index <= value.length && token_bytes == TOKENS_BEFORE(index))                        \
+    INVARIANT(token_bytes <= index && index <= value.length &&                                     \
+              token_bytes == TOKENS_BEFORE(index))                                                 \
     VARIANT(~index)
 #define ROUND_hf_read_connection_1                                                                 \
     ASSUME(TOKENS_BEFORE(index + 1) == TOKENS_BEFORE(index) + spec_is_token(value.bytes[index]));

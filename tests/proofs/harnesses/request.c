@@ -110,6 +110,34 @@ PROOF(judge_request_field) {
 
 static hf_text said_method, said_target_text; // Ghost.
 
+static bool is_split_in_head(const hf_target *target) {
+    const hf_authority *const authority = &target->authority;
+    return lies_in_head(target->scheme) && lies_in_head(authority->text) &&
+           lies_in_head(target->path) &&
+           (target->form == HF_TARGET_ABSOLUTE || target->form == HF_TARGET_AUTHORITY
+                ? has_host_and_port(authority)
+                : authority->text.length == 0);
+}
+
+static bool is_range_of(hf_range range, hf_text text) {
+    return range.offset == OFFSET(text.bytes) && range.length == text.length;
+}
+
+PROOF(target_in_head) {
+    const hf_text input = any_input(LARGEST_SECTION);
+    last_cr = any_size(LARGEST_SECTION);
+    const hf_text method = any_part();
+    const hf_text text = any_part();
+    ASSUME(last_cr < input.length && lies_in_head(method) && lies_in_head(text));
+    hf_target target;
+    if (contract_hf_split_target(method, text, &target) == HF_RULE_NONE) {
+        PROVE(is_split_in_head(&target), "the parts of a target lie in the head");
+        const hf_section head = {.bytes = (const char *)input.bytes};
+        PROVE(is_range_of(range_in(&head, target.path), target.path), "a range is its text");
+    }
+}
+
+// Gives any split that target_in_head allows.
 static inline hf_rule splitting_target(hf_text method, hf_text text, hf_target *target) {
     const hf_state *const state = &after_section.state;
     PROVE(method.bytes == watched_input && method.length == state->method_length &&
@@ -117,9 +145,14 @@ static inline hf_rule splitting_target(hf_text method, hf_text text, hf_target *
               text.length == state->target_length,
           "the method and the target are those of the request line");
     said_method = method, said_target_text = text;
-    target_rule = contract_hf_split_target(method, text, target);
-    said_target = *target;
-    return target_rule;
+    last_cr = ahead.size - 2;
+    PROVE(lies_in_head(method) && lies_in_head(text), "they lie in the head");
+    *target = said_target = (hf_target){ANY(hf_target_form),
+                                        any_part(),
+                                        {any_part(), any_size(LARGEST_SECTION), ANY(int32_t)},
+                                        any_part()};
+    ASSUME(is_split_in_head(target));
+    return target_rule = ANY(hf_rule);
 }
 
 static inline bool judging_request(hf_parser *parser, const hf_section *section, uint32_t suspects,
@@ -130,10 +163,6 @@ static inline bool judging_request(hf_parser *parser, const hf_section *section,
     PROVE(judge == judge_request_field && facts_hold(context), "nothing is said yet");
     learn_anything(context);
     return accepted;
-}
-
-static bool is_range_of(hf_range range, hf_text text) {
-    return range.offset == OFFSET(text.bytes) && range.length == text.length;
 }
 
 static void check_description(const hf_request_head *request, uint32_t size) {

@@ -129,6 +129,26 @@ static inline bool contract_read_target(hf_parser *parser, const uint8_t *bytes,
     READS_PART(read_target, HF_IN_TARGET, target_length);
 }
 
+static inline const uint8_t *contract_hf_padded(const uint8_t *bytes, size_t size, uint8_t *copy,
+                                                size_t wanted) {
+    CONTRACT(hf_padded);
+    REQUIRES(size <= LARGEST_SECTION && READABLE(bytes, size) && (wanted == 9 || wanted == 13) &&
+             WRITABLE(copy, wanted));
+    const uint8_t *const padded = IF_PROVING(hf_padded, hf_padded(bytes, size, copy, wanted), copy);
+    ENSURES(READABLE(padded, wanted));
+    for (size_t index = 0; index < 13 && index < wanted; index++) {
+        SETS(((uint8_t *)padded)[index], index < size ? bytes[index] : (uint8_t)0);
+    }
+    return padded;
+}
+
+PROOF(hf_padded) {
+    const hf_text input = any_input(LARGEST_SECTION);
+    uint8_t copy[13];
+    const size_t wanted = any_bool() ? 9 : 13;
+    contract_hf_padded(input.bytes, input.length, copy + (13 - wanted), wanted);
+}
+
 static inline void contract_read_version(hf_parser *parser, const uint8_t *bytes, size_t size) {
     CONTRACT(read_version);
     REQUEST_LINE_REQUIRES();
@@ -136,10 +156,17 @@ static inline void contract_read_version(hf_parser *parser, const uint8_t *bytes
     RUN(read_version, parser, bytes, size);
     if (proving) {
         ahead = model;
-        for (uint32_t index = 0; index < 9 && ahead.size < size && is_reading(ahead); index++) {
+        const size_t left = size - old_parser.state.scanned;
+        for (uint32_t index = 0; index < 9 && index < left && is_reading(ahead); index++) {
             KNOWN(ahead.place, SPEC_IN_VERSION), KNOWN(ahead.version_bytes, index);
             KNOWN(ahead.size, old_parser.state.scanned + index);
+            // These split the work by the byte's index.
+            PROVE(ahead.size < size, "the byte has come");
+            PROVE(bytes[ahead.size] == (bytes + old_parser.state.scanned)[index],
+                  "it is that byte");
             ahead = after_next_byte(ahead, bytes);
+            PROVE(is_reading(ahead) || state->phase == HF_PHASE_REFUSED, "a bad byte is refused");
+            PROVE(is_reading(ahead) || refusal_is_the_models(parser), "by the automaton's rule");
         }
         start_line = ahead;
         if (state->phase == HF_PHASE_HEAD) {
@@ -182,6 +209,7 @@ PROOF(read_target) {
     CALL_ON_ANY_REQUEST(contract_read_target);
 }
 
+// Assumes: hf_padded
 PROOF(read_version) {
     CALL_ON_ANY_REQUEST(contract_read_version);
 }
