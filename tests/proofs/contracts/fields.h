@@ -28,17 +28,17 @@ static inline hf_text contract_hf_trim(hf_text text) {
     return trimmed;
 }
 
-static inline bool contract_hf_take_member(hf_text *list, hf_text *member) {
+static inline bool contract_hf_take_member(hf_text *rest, hf_text *member) {
     CONTRACT(hf_take_member);
-    const hf_text whole = *list;
+    const hf_text whole = *rest;
     REQUIRES(IS_TEXT(whole));
-    const bool more = RESULT(hf_take_member, list, member);
+    const bool more = RESULT(hf_take_member, rest, member);
     const size_t comma =
-        WITNESS(more ? OFFSET(list->bytes) - OFFSET(whole.bytes) - 1 : whole.length);
+        WITNESS(more ? OFFSET(rest->bytes) - OFFSET(whole.bytes) - 1 : whole.length);
     ENSURES(more ? comma < whole.length && whole.bytes[comma] == ',' : comma == whole.length);
     ENSURES(IMPLIES(WATCHES(whole.bytes, 0, comma), watched_byte != ','));
-    SETS(list->bytes, whole.bytes + (more ? comma + 1 : 0));
-    SETS(list->length, whole.length - (more ? comma + 1 : 0));
+    SETS(rest->bytes, whole.bytes + (more ? comma + 1 : 0));
+    SETS(rest->length, whole.length - (more ? comma + 1 : 0));
     const size_t start = WITNESS(OFFSET(member->bytes) - OFFSET(whole.bytes));
     ASSIGNS(member->length);
     ENSURES(is_trimmed(whole.bytes, 0, start, start + member->length, comma));

@@ -12,7 +12,7 @@ BEGIN_UNCHECKED
 #define ANY_FIELDS(count) ((hf_field *)ALLOCATE((count) * sizeof(hf_field)))
 
 static inline bool is_value_of(hf_range value, const uint8_t *bytes, size_t colon, size_t cr) {
-    return is_trimmed(bytes, colon + 1, value.offset, (uint32_t)(value.offset + value.length), cr);
+    return is_trimmed(bytes, colon + 1, value.offset, value.offset + value.length, cr);
 }
 
 static inline void contract_hf_record_field(const uint8_t *bytes, size_t start, size_t length,

@@ -27,7 +27,7 @@
     VARIANT(~index)
 #define ROUND_hf_same_but_for_case_1 last_compared = index;
 #define LOOP_hf_find_field_1                                                                       \
-    LOOP_ASSIGNS(index, search.next, search.found, last_compared)                                                 \
+    LOOP_ASSIGNS(index, search.next, search.found, last_compared)                                  \
     INVARIANT(index == search.next && index <= section->field_count && !search.found)              \
     VARIANT(~index)
 // The section is one that the parser gave.
@@ -88,7 +88,7 @@ PROOF(hf_find_field) {
     search.name = any_bytes(search.name_length);
     search.next = any_size(LARGEST_SECTION);
     search.found = false;
-    ASSUME(search.next <= count);
+    ASSUME(search.fields != NULL && search.next <= count);
     const hf_section section = {(const char *)any_watched_input(search.size, LARGEST_SECTION),
                                 search.fields, (uint32_t)search.size, (uint32_t)count};
     const hf_field *const after = search.next > 0 ? &search.fields[search.next - 1] : NULL;

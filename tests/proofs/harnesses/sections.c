@@ -189,7 +189,8 @@ static inline hf_text any_request(void) {
     const hf_text input = any_input(LARGEST_SECTION);
     preface_bytes = 0;
     for (uint32_t index = 0; index < 12; index++) {
-        preface_bytes += preface_bytes == index && input.bytes[index] == "PRI * HTTP/2"[index];
+        preface_bytes +=
+            preface_bytes == index && input.bytes[index] == (uint8_t)"PRI * HTTP/2"[index];
     }
     return input;
 }
