@@ -8,7 +8,8 @@
 
 enum {
     LARGE = HF_DEFAULT_HEAD_BYTES,
-    SMALL = LARGE / 10,
+    BASE = 4096, /* Its work is taken off, with what a kernel saves on a head's first lines. */
+    SMALL = BASE + (LARGE - BASE) / 10,
 };
 
 static uint64_t blocks_entered;
@@ -73,9 +74,10 @@ START_TEST(ten_times_the_head_is_ten_times_the_work) {
         if (!hf_kernel_available(kernel)) {
             continue;
         }
-        const double ratio = (double)work_byte_by_byte(&shapes[_i], LARGE, kernel) /
-                             (double)work_byte_by_byte(&shapes[_i], SMALL, kernel);
-        printf("work at 64 KiB / at 6.4 KiB: %.2f (%s, %s)\n", ratio, shapes[_i].name,
+        const uint64_t base = work_byte_by_byte(&shapes[_i], BASE, kernel);
+        const double ratio = (double)(work_byte_by_byte(&shapes[_i], LARGE, kernel) - base) /
+                             (double)(work_byte_by_byte(&shapes[_i], SMALL, kernel) - base);
+        printf("work for 60 KiB more / for 6 KiB more: %.2f (%s, %s)\n", ratio, shapes[_i].name,
                hf_kernel_name(kernel));
         ck_assert_double_eq_tol(ratio, 10, 0.2);
     }
