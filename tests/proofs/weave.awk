@@ -24,10 +24,7 @@ function open_loop(    part) {
     print "#ifndef ROUND_" loop "\n#define ROUND_" loop "\n#endif"
     print "#line " FNR
     closers[++depth] = substr(header, 1, match(header, /[^ ]/) - 1) "}"
-    if (header ~ /^ +do \{$/) {
-        print "{ _Bool idle = 1; for (;; idle = 0) LOOP_" loop " { if (idle) continue;"
-        return
-    }
+    sub(/do \{$/, "for (;;) {", header)
     if (sub(/^ +while \(/, ";", header)) sub(/\) \{$/, ";) {", header)
     sub(/^ +for \(/, "", header)
     sub(/\) \{$/, "", header)
@@ -57,11 +54,12 @@ loop != "" {
 depth > 0 && index($0, closers[depth]) == 1 {
     closing = 1
     # CBMC takes no contract on a `do`.
-    ends_do = sub(/\} while /, "if ")
+    ends_do = sub(/\} while /, "if (!")
 }
 
 closing && /[;}]$/ {
-    $0 = $0 (ends_do ? " else break; } }" : " }")
+    if (ends_do) sub(/;$/, ") break; }")
+    $0 = $0 " }"
     closing = 0
     depth--
 }
