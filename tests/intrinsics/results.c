@@ -1,6 +1,5 @@
 // Prints a hash of what each intrinsic gives for the same seeded arguments. With -DREAL they are
 // the instructions that this CPU has, and otherwise they are all the models.
-#include "models/lanes.h"
 #include "tests/support/random.h"
 
 #include <hardframe.h>
@@ -12,10 +11,8 @@
 #include "models/arm_neon.h"
 #include "models/immintrin.h"
 #define HAS(kernel) true
-#define POPCOUNT count_bits
 #else
 #define HAS hf_kernel_available
-#define POPCOUNT __builtin_popcountll
 #ifdef __x86_64__
 #include <immintrin.h>
 #else
@@ -68,11 +65,10 @@ static uint64_t mix(uint64_t hash, const void *bytes, size_t size) {
 #define TRY(type, name, ...) TRY_AS(#name, type, name(__VA_ARGS__))
 
 #if !defined(REAL) || defined(__x86_64__)
-__attribute__((target("avx2,bmi,bmi2,popcnt"))) static void try_avx2(void) {
+__attribute__((target("avx2,bmi,bmi2"))) static void try_avx2(void) {
     __m256i a;
     __m256i b;
     __m256i c;
-    TRY_AS("__builtin_popcountll", int, POPCOUNT(mask));
     TRY(uint64_t, _tzcnt_u64, mask);
     TRY(uint32_t, _tzcnt_u32, (uint32_t)mask);
     TRY(uint64_t, _bzhi_u64, mask, vectors[0][0] + 256U * vectors[2][0]);

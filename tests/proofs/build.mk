@@ -1,7 +1,8 @@
 # Proofs of the parser: see docs/proofs.md.
 
 PROOFS := $(shell sed -n 's/^PROOF(\(.*\)) {$$/\1/p' tests/proofs/harnesses/*.c)
-QUICK_PROOFS := hf_pass_class hf_read_decimal hf_read_transfer_encoding hf_name_of hf_finish
+QUICK_PROOFS := hf_pass_class hf_read_decimal hf_read_transfer_encoding hf_name_of hf_finish \
+	hf_pass_chunk_data put_text
 PROOF_BUGS := $(shell sed -n 's/^bug //p' tests/proofs/bugs/*.txt)
 PROOF_PACKAGES := cadical gcc
 
@@ -17,8 +18,12 @@ $(CBMC_PROGRAMS)/cbmc: tests/proofs/unpack-cbmc
 endif
 
 # $(call proof_runs,PROOFS): each at both widths, and each of their planted bugs at one.
-proof_runs = $(foreach proof,$1,prove-64/$(proof) prove-32/$(proof) \
-	$(addprefix prove-32/,$(or $(filter $(proof).%,$(PROOF_BUGS)),$(error $(proof) has no planted bug))))
+# The vector kernels are built only for 64 bits.
+VECTOR_PROOFS := $(shell sed -n 's/^PROOF(\(.*\)) {$$/\1/p' tests/proofs/harnesses/kernels.c \
+	tests/proofs/harnesses/scan.c)
+narrowest = prove-$(if $(filter $1,$(VECTOR_PROOFS)),64,32)/
+proof_runs = $(foreach proof,$1,$(sort prove-64/$(proof) $(call narrowest,$(proof))$(proof)) \
+	$(addprefix $(call narrowest,$(proof)),$(or $(filter $(proof).%,$(PROOF_BUGS)),$(error $(proof) has no planted bug))))
 
 .PHONY: prove prove-quick prove-mutants
 

@@ -2,24 +2,23 @@
 #ifndef TESTS_INTRINSICS_MODELS_ARM_NEON_H
 #define TESTS_INTRINSICS_MODELS_ARM_NEON_H
 
-#include "lanes.h"
+#include "tests/intrinsics/models/lanes.h"
 
 typedef struct {
     uint8_t byte[16];
 } uint8x16_t, uint64x2_t;
-typedef struct {
-    uint8_t byte[64];
-} uint8x16x4_t;
+typedef loaded_bytes uint8x16x4_t;
 
 #define vreinterpretq_u8_u64(a) (a)
 #define vreinterpretq_u64_u8(a) (a)
 
 static inline uint8x16_t vld1q_u8(const uint8_t *from) {
-    EACH_BYTE(uint8x16_t, from[at]);
+    const loaded_bytes loaded = load_bytes(from, UINT16_MAX);
+    EACH_BYTE(uint8x16_t, loaded.byte[at]);
 }
 
 static inline uint8x16x4_t vld1q_u8_x4(const uint8_t *from) {
-    EACH_BYTE(uint8x16x4_t, from[at]);
+    return load_bytes(from, UINT64_MAX);
 }
 
 static inline uint8x16_t vdupq_n_u8(uint8_t byte) {

@@ -2,7 +2,7 @@
 #ifndef TESTS_INTRINSICS_MODELS_IMMINTRIN_H
 #define TESTS_INTRINSICS_MODELS_IMMINTRIN_H
 
-#include "lanes.h"
+#include "tests/intrinsics/models/lanes.h"
 
 // Or the compiler would use the real instructions to run the models.
 #define target(features) unused
@@ -14,19 +14,17 @@ typedef struct {
 typedef struct {
     uint8_t byte[32];
 } __m256i;
-typedef struct {
-    uint8_t byte[64];
-} __m512i;
+typedef loaded_bytes __m512i;
 typedef uint64_t __mmask64;
 
 // ---- BMI ----
 
 static inline uint64_t _tzcnt_u64(uint64_t bits) {
-    return bits == 0 ? 64 : (uint64_t)__builtin_ctzll(bits);
+    return (uint64_t)lowest_bit(bits);
 }
 
 static inline uint32_t _tzcnt_u32(uint32_t bits) {
-    return bits == 0 ? 32 : (uint32_t)__builtin_ctz(bits);
+    return bits == 0 ? 32 : (uint32_t)lowest_bit(bits);
 }
 
 static inline uint64_t _bzhi_u64(uint64_t bits, unsigned index) {
@@ -38,7 +36,8 @@ static inline uint64_t _bzhi_u64(uint64_t bits, unsigned index) {
 #define _mm256_setr_epi8(...) _mm256_loadu_si256((const void *)(const int8_t[32]){__VA_ARGS__})
 
 static inline __m256i _mm256_loadu_si256(const __m256i *from) {
-    EACH_BYTE(__m256i, ((const uint8_t *)from)[at]);
+    const loaded_bytes loaded = load_bytes(from, UINT32_MAX);
+    EACH_BYTE(__m256i, loaded.byte[at]);
 }
 
 static inline __m256i _mm256_set1_epi8(char byte) {
@@ -88,11 +87,11 @@ static inline __m512i from_64_bit_lanes(const int64_t *lanes) {
 }
 
 static inline __m512i _mm512_loadu_si512(const void *from) {
-    EACH_BYTE(__m512i, ((const uint8_t *)from)[at]);
+    return load_bytes(from, UINT64_MAX);
 }
 
 static inline __m512i _mm512_maskz_loadu_epi8(__mmask64 mask, const void *from) {
-    EACH_BYTE(__m512i, mask >> at & 1 ? ((const uint8_t *)from)[at] : 0);
+    return load_bytes(from, mask);
 }
 
 // The kernel stores only 32-bit lanes, and to an aligned place.
@@ -142,7 +141,7 @@ static inline __m512i _mm512_permutex2var_epi8(__m512i low, __m512i indices, __m
 // The bytes of `a` that the mask picks take the place of the first of `rest`.
 static inline __m512i _mm512_mask_compress_epi8(__m512i rest, __mmask64 mask, __m512i a) {
     for (size_t at = 0; at < 64; at++, mask &= mask - 1) {
-        rest.byte[at] = mask != 0 ? a.byte[__builtin_ctzll(mask)] : rest.byte[at];
+        rest.byte[at] = mask != 0 ? a.byte[lowest_bit(mask)] : rest.byte[at];
     }
     return rest;
 }

@@ -22,6 +22,15 @@
     }                                                                                              \
     return result
 
+typedef struct {
+    uint8_t byte[64];
+} loaded_bytes;
+
+// It reads only the bytes that have a bit in the mask.
+static inline loaded_bytes load_bytes(const void *from, uint64_t mask) {
+    EACH_BYTE(loaded_bytes, mask >> at & 1 ? ((const uint8_t *)from)[at] : 0);
+}
+
 // Byte `at` of a vector in which the lane there, of `width` bytes, holds `lane`.
 static inline uint8_t byte_of(uint64_t lane, size_t width, size_t at) {
     return (uint8_t)(lane >> at % width * 8);
@@ -36,13 +45,12 @@ static inline uint64_t lane_at(const uint8_t *bytes, size_t width, size_t at) {
     return lane;
 }
 
-// For __builtin_popcountll.
-static inline int count_bits(uint64_t bits) {
-    int count = 0;
-    for (int round = 1; round <= 64; round++, bits &= bits - 1) {
-        count = bits != 0 ? round : count;
-    }
-    return count;
+// For __builtin_ctzll, and 64 for no bits.
+static inline int lowest_bit(uint64_t bits) {
+    const uint64_t bit = bits & ~(bits - 1);
+    return ((bit & 0xAAAAAAAAAAAAAAAA) != 0) | ((bit & 0xCCCCCCCCCCCCCCCC) != 0) << 1 |
+           ((bit & 0xF0F0F0F0F0F0F0F0) != 0) << 2 | ((bit & 0xFF00FF00FF00FF00) != 0) << 3 |
+           ((bit & 0xFFFF0000FFFF0000) != 0) << 4 | (bit >> 32 != 0) << 5 | (bit == 0) << 6;
 }
 
 #endif
