@@ -2,7 +2,7 @@
 
 PROOFS := $(shell sed -n 's/^PROOF(\(.*\)) {$$/\1/p' tests/proofs/harnesses/*.c)
 QUICK_PROOFS := hf_pass_class hf_read_decimal hf_read_transfer_encoding hf_name_of hf_finish \
-	hf_pass_chunk_data put_text
+	hf_pass_chunk_data controls_avx512
 PROOF_BUGS := $(shell sed -n 's/^bug //p' tests/proofs/bugs/*.txt)
 PROOF_PACKAGES := cadical gcc
 
