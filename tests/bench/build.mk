@@ -18,7 +18,6 @@ BENCH_ROWS := $(BENCH_AREAS:%=$(BUILD)/bench/%.rows)
 
 # One area after another, even under -j: each needs the machine to itself.
 .PHONY: bench
-bench: ## Time every feature beside its peers, and draw build/bench/chart.svg: [HEADS=FILE]
+bench: ## Time every feature beside its peers: [HEADS=FILE] [REQUESTS=FILE]
 	+@$(foreach area,$(BENCH_AREAS),$(MAKE) bench-$(area)-rows &&) true
-	@tests/bench/chart $(BENCH_ROWS) >$(BUILD)/bench/chart.svg
 	@tests/bench/table $(BENCH_ROWS)

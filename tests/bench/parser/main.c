@@ -21,17 +21,16 @@ static const struct head_race {
     const char *name;
     head_shape shape;
     size_t piece;
-    const char *targets[PEERS];
 } head_races[] = {
-    {"heads", HEADS_TYPICAL, 0, {"1", "2"}},
-    {"requests", HEADS_REQUESTS, 0, {"1", "2"}},
-    {"heads-by-1", HEADS_TYPICAL, 1, {"-", "-"}},
-    {"heads-lower-case", HEADS_LOWER_CASE, 0, {"1", "-"}},
-    {"heads-padded", HEADS_PADDED, 0, {"1", "-"}},
-    {"heads-tiny", HEADS_TINY, 0, {"1", "-"}},
-    {"heads-crowded", HEADS_CROWDED, 0, {"1", "-"}},
-    {"heads-huge", HEADS_HUGE, 0, {"1", "-"}},
-    {"heads-huge-by-1460", HEADS_HUGE, 1460, {"1", "-"}},
+    {"heads", HEADS_TYPICAL, 0},
+    {"requests", HEADS_REQUESTS, 0},
+    {"heads-by-1", HEADS_TYPICAL, 1},
+    {"heads-lower-case", HEADS_LOWER_CASE, 0},
+    {"heads-padded", HEADS_PADDED, 0},
+    {"heads-tiny", HEADS_TINY, 0},
+    {"heads-crowded", HEADS_CROWDED, 0},
+    {"heads-huge", HEADS_HUGE, 0},
+    {"heads-huge-by-1460", HEADS_HUGE, 1460},
 };
 
 static const struct body_race {
@@ -65,24 +64,17 @@ static void race_heads(const struct head_race *plan, const char *path) {
     race(&work, contenders, count + 1);
     for (size_t ours = PEERS; ours < count; ours++) {
         for (size_t peer = 0; peer < PEERS; peer++) {
-            /* Every kernel is to match llhttp, and the default one to beat picohttpparser. */
-            print_row(plan->name, &contenders[ours], &contenders[peer], work.visits, "ns/head",
-                      ours == PEERS || peer == LLHTTP ? plan->targets[peer] : "-");
+            print_row(plan->name, &contenders[ours], &contenders[peer], work.visits, "ns/head");
         }
     }
     /* The last kernel is the portable one. */
-    print_row(plan->name, &contenders[count - 1], &contenders[count], work.visits, "ns/head", "-");
+    print_row(plan->name, &contenders[count - 1], &contenders[count], work.visits, "ns/head");
     /* Scripts ask for AVX2 by name, even where it is the default. */
     contenders[PEERS].name = hf_kernel_name(HF_KERNEL_AVX2);
     for (size_t peer = 0; contenders[PEERS].variant == HF_KERNEL_AVX2 && peer < PEERS; peer++) {
-        print_row(plan->name, &contenders[PEERS], &contenders[peer], work.visits, "ns/head", "-");
+        print_row(plan->name, &contenders[PEERS], &contenders[peer], work.visits, "ns/head");
     }
     free_workload(&work);
-}
-
-/* Twice as fast as each peer, or within a tenth of memory speed. */
-static const char *target_of(const contender *ours, const contender *floor) {
-    return ours->nanoseconds <= 1.1 * floor->nanoseconds ? "-" : "2";
 }
 
 static void race_bodies(const struct body_race *plan) {
@@ -103,13 +95,11 @@ static void race_bodies(const struct body_race *plan) {
     race(&work, contenders, COUNT(contenders));
     const char *const unit = chunks == work.count ? "ns/response" : "ns/chunk";
     for (size_t peer = 0; peer < PEERS; peer++) {
-        print_row(plan->name, &contenders[SPANS], &contenders[peer], chunks, unit,
-                  target_of(&contenders[SPANS], &contenders[FLOOR]));
+        print_row(plan->name, &contenders[SPANS], &contenders[peer], chunks, unit);
     }
     if (plan->shape.coding != BODY_COUNTED) {
-        print_row(plan->name, &contenders[IN_PLACE], &contenders[PICOHTTPPARSER], chunks, unit,
-                  target_of(&contenders[IN_PLACE], &contenders[FLOOR]));
-        print_row(plan->name, &contenders[IN_PLACE], &contenders[FLOOR], chunks, unit, "floor");
+        print_row(plan->name, &contenders[IN_PLACE], &contenders[PICOHTTPPARSER], chunks, unit);
+        print_row(plan->name, &contenders[IN_PLACE], &contenders[FLOOR], chunks, unit);
     }
     free_workload(&work);
 }

@@ -58,8 +58,7 @@ void race(workload *work, contender *contenders, size_t count) {
 }
 
 void print_row(const char *workload_name, const contender *ours, const contender *peer,
-               size_t units, const char *unit, const char *target) {
-    printf("%s%s%s %.3f %s %.3f %s %s\n", workload_name, ours->name[0] != '\0' ? "-" : "",
-           ours->name, ours->nanoseconds / (double)units, peer->name,
-           peer->nanoseconds / (double)units, unit, target);
+               size_t units, const char *unit) {
+    printf("%s%s%s %.3f %s %.3f %s\n", workload_name, ours->name[0] != '\0' ? "-" : "", ours->name,
+           ours->nanoseconds / (double)units, peer->name, peer->nanoseconds / (double)units, unit);
 }

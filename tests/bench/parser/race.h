@@ -41,6 +41,6 @@ double now_in_nanoseconds(void);
 
 /* A row for tests/bench/table. The name of `ours`, if it has one, extends the workload's. */
 void print_row(const char *workload_name, const contender *ours, const contender *peer,
-               size_t units, const char *unit, const char *target);
+               size_t units, const char *unit);
 
 #endif

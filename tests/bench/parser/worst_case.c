@@ -83,7 +83,7 @@ int main(void) {
     for (size_t index = 0; index < count; index++) {
         choose_slowest(found, found_count, &contenders[index], &seed);
         if (index > 0) {
-            print_row("worst-case", &contenders[index], &contenders[0], 1, "ns/byte", "1");
+            print_row("worst-case", &contenders[index], &contenders[0], 1, "ns/byte");
         }
     }
     return 0;
