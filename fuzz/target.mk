@@ -1,4 +1,18 @@
-# Builds a fuzz target in every way, from its declaration: see "Adding a target" in docs/fuzzing.md.
+# Builds a fuzz target in every way, from the lines `NAME.KEY := VALUE` in targets/NAME.mk:
+#
+#   tested      Sources that guide the engine, and that coverage reports. By default the parser,
+#               with its dictionary, seeds and mutator
+#   harness     Other sources. harness/, compare/ and spec/ are always at hand
+#   guiding     Sources that guide the engine but are not reported
+#   objects     Objects with rules of their own. Set it with `=`; $1 is the flavor
+#   libraries   Link flags. Any rules out MSan
+#   packages    Debian packages to install
+#   includes    Compiler flags for the target and its harness; `headers` are made first
+#   dictionary  A file
+#   seeds       Folders, besides corpus/NAME. For a folder F under build/, F.done is made first
+#   mutator     `yes` for the grammar mutator, which needs the parser
+#   keeps       What `make corpus` keeps inputs for: `edges`, `counts` too, or `values` too
+#   max_len     The longest input, by default 1024
 #
 # Each way has two flavors. Coverage guides the engine through the code under test; the harness and
 # the model are built without it, which would only slow them.

@@ -1,4 +1,4 @@
-# Bugs that nobody chose: see docs/fuzz-strength.md.
+# Bugs that nobody chose: see docs/reviewing.md.
 
 MUTANTS := $(BUILD)/mutants
 # Nothing could kill a mutant of a kernel that this CPU does not run.

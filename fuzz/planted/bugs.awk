@@ -1,5 +1,12 @@
 # Reads bugs/*.txt. With no variables, prints "NAME FILE KERNEL TARGET" for each bug. With `wanted`
-# and `folder`, prints that bug's file from the folder, with the bug planted.
+# and `folder`, prints that bug's file from the folder, with the bug planted. An entry is:
+#
+#   bug NAME
+#   file chunks.c      in parser/
+#   kernel avx2        only if the bug needs that kernel
+#   target proxy_32    only if it is not `model`
+#   - OLD TEXT         which must occur exactly once; several lines are joined by newlines
+#   + NEW TEXT         likewise; a lone + deletes
 
 function fail(message) {
     print message >"/dev/stderr"

@@ -1,4 +1,4 @@
-# Proof that the harness finds bugs: see docs/fuzz-strength.md.
+# Proof that the harness finds bugs: see docs/reviewing.md.
 
 STRENGTH := $(BUILD)/strength
 STRENGTH_PACKAGES := clang-19 libclang-rt-19-dev libstdc++-GCC-dev
