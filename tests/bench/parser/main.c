@@ -120,9 +120,9 @@ int main(int argc, char **argv) {
     for (size_t index = 0; index < COUNT(head_races); index++) {
         if (is_wanted(head_races[index].name, argv + 3)) {
             const head_shape shape = head_races[index].shape;
-            race_heads(&head_races[index], shape == HEADS_TYPICAL    ? argv[1]
-                                           : shape == HEADS_REQUESTS ? argv[2]
-                                                                     : "");
+            const char *const path = shape == HEADS_REQUESTS ? argv[2] : argv[1];
+            const bool may_be_real = shape == HEADS_TYPICAL || shape == HEADS_REQUESTS;
+            race_heads(&head_races[index], may_be_real ? path : "");
         }
     }
     for (size_t index = 0; index < COUNT(body_races); index++) {

@@ -92,6 +92,7 @@ PROOF(hf_find_field) {
     const hf_section section = {(const char *)any_watched_input(search.size, LARGEST_SECTION),
                                 search.fields, (uint32_t)search.size, (uint32_t)count};
     const hf_field *const after = search.next > 0 ? &search.fields[search.next - 1] : NULL;
+    PROVE(after != NULL || search.next == 0, "only the first search follows no field");
     const hf_field *const field = hf_find_field(&section, search.name, search.name_length, after);
     PROVE(search.found ? field == &search.fields[search.next - 1]
                        : field == NULL && search.next == count,
