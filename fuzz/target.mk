@@ -35,7 +35,8 @@ $(call add_flavor,oss,$$(CC) $$(OSS_CFLAGS))
 $(call add_flavor,oss-harness,$$(CC) $$(OSS_CFLAGS) -fno-sanitize=fuzzer-no-link)
 # The variants of the parser that ship besides: see fuzz_variant.
 # Left to itself, clang would take the cross compiler's libraries, which lack libstdc++.
-M32 := -m32 --gcc-install-dir=/usr/lib/gcc/x86_64-linux-gnu/12 -idirafter /usr/include/x86_64-linux-gnu
+M32 := -m32 --gcc-install-dir=/usr/lib/gcc/x86_64-linux-gnu/$(shell gcc -dumpversion 2>/dev/null) \
+	-idirafter /usr/include/x86_64-linux-gnu
 $(call add_flavor,libfuzzer-small,$$(COMPILE_libfuzzer) -Os)
 $(call add_flavor,oss-small,$$(COMPILE_oss) -Os)
 $(call add_flavor,libfuzzer-32,$$(COMPILE_libfuzzer) $$(M32))

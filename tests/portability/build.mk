@@ -21,7 +21,7 @@ $(FOOTPRINTS): footprint-%: FORCE
 
 # The parser's fuzz targets that have a corpus and need no outside library.
 EMULATED_TARGETS := $(foreach name,$(filter $(FUZZ_TARGETS),$(notdir $(wildcard corpus/*))), \
-	$(if $($(name).libraries)$($(name).packages)$(filter client/%,$($(name).tested)),,$(name)))
+	$(if $($(name).libraries)$($(name).packages)$(filter-out parser/%,$($(name).tested)),,$(name)))
 EMULATED_PROGRAMS := cases lanes $(addprefix replay-,$(EMULATED_TARGETS))
 
 # Without large files, a 32-bit readdir fails on a 64-bit host's file system.
