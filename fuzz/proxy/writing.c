@@ -4,12 +4,13 @@
 #include "fuzz/proxy/receiver.h"
 #include "fuzz/proxy/sender.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     MOST_CALLS = 24,
     MOST_ADDED = 3,
-    MOST_TEXTS = 3 + 2 * MOST_ADDED, // in one call
+    MOST_TEXTS = 2 * 3 + 2 * MOST_ADDED, // in one call
     RARELY = 16,
 };
 
@@ -27,7 +28,8 @@ static fuzz_sender sender;
 static spec_transcript modelled;
 static hf_field_mark marks[FUZZ_ARRAY_BOUND];
 static hf_new_field added[FUZZ_ARRAY_BOUND];
-static spec_bytes texts[MOST_TEXTS];
+static spec_bytes long_bytes;
+static char *texts[MOST_TEXTS];
 
 typedef struct {
     fuzz_trial *trial;
@@ -51,9 +53,8 @@ static hf_span any_slice(fuzz_trial *trial, size_t longest) {
 }
 
 // A long run of one byte, most often with something else in it: anywhere, or close to its end.
-static hf_span long_text(caller *run, hf_span inserted) {
-    fuzz_trial *const trial = run->trial;
-    spec_bytes *const text = &texts[run->texts_used++ % MOST_TEXTS];
+static hf_span long_text(fuzz_trial *trial, hf_span inserted) {
+    spec_bytes *const text = &long_bytes;
     const size_t length = fuzz_choose_long(trial);
     text->length = length + inserted.size;
     text->data = spec_grow(text->data, &text->capacity, text->length, 1);
@@ -65,8 +66,7 @@ static hf_span long_text(caller *run, hf_span inserted) {
     return (hf_span){(const char *)text->data, text->length};
 }
 
-static hf_span any_text(caller *run, const char *usual) {
-    fuzz_trial *const trial = run->trial;
+static hf_span choose_text(fuzz_trial *trial, const char *usual) {
     static const char *const odd[] = {
         "",
         " a\t",
@@ -95,14 +95,29 @@ static hf_span any_text(caller *run, const char *usual) {
         return fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd_in_requests));
     }
     if (fuzz_one_in(trial, RARELY)) {
-        return long_text(run, fuzz_one_in(trial, 4)
-                                  ? any_slice(trial, 2)
-                                  : fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd)));
+        return long_text(trial, fuzz_one_in(trial, 4)
+                                    ? any_slice(trial, 2)
+                                    : fuzz_span_of_text(FUZZ_CHOOSE_FROM(trial, odd)));
     }
     if (fuzz_one_in(trial, RARELY)) {
         return any_slice(trial, 40);
     }
     return fuzz_span_of_text(fuzz_one_in(trial, RARELY) ? FUZZ_CHOOSE_FROM(trial, odd) : usual);
+}
+
+// In an allocation of its exact size, so that a read past either end is seen.
+static hf_span exact_copy(caller *run, hf_span text) {
+    if (text.size == 0) {
+        return text;
+    }
+    char **const copy = &texts[run->texts_used++ % MOST_TEXTS];
+    free(*copy);
+    *copy = fuzz_allocate(text.size);
+    return (hf_span){memcpy(*copy, text.bytes, text.size), text.size};
+}
+
+static hf_span any_text(caller *run, const char *usual) {
+    return exact_copy(run, choose_text(run->trial, usual));
 }
 
 static hf_lines any_lines(caller *run) {
@@ -179,7 +194,7 @@ static void choose_line(caller *run, hf_new_request *request) {
         {"OPTIONS", "http://a?", ""},
         {"OPTIONS", "http://a/", ""},
         {"options", "http://a", ""},
-        {"GET", "http://u@a/", ""},
+        {"GET", "http://[::1", ""},
         {"GET", "http://a/\r\nb", ""},
     };
     fuzz_trial *const trial = run->trial;
@@ -188,11 +203,12 @@ static void choose_line(caller *run, hf_new_request *request) {
     request->target = any_text(run, line[1]);
     request->authority = any_text(run, line[2]);
     if (run->section != NULL && fuzz_one_in(trial, 2)) {
-        request->method = fuzz_span_of(run->section, receiver.request.method);
-        request->target = fuzz_span_of(run->section, receiver.request.target);
-        request->authority = fuzz_one_in(trial, 3)
-                                 ? (hf_span){NULL, 0}
-                                 : fuzz_span_of(run->section, receiver.request.authority);
+        request->method = exact_copy(run, fuzz_span_of(run->section, receiver.request.method));
+        request->target = exact_copy(run, fuzz_span_of(run->section, receiver.request.target));
+        request->authority =
+            fuzz_one_in(trial, 3)
+                ? (hf_span){NULL, 0}
+                : exact_copy(run, fuzz_span_of(run->section, receiver.request.authority));
     }
 }
 
