@@ -13,6 +13,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -249,7 +250,12 @@ static void set_bearer(void) {
 // It has no name, and is sparse, so any size is free.
 static int scratch_file(void) {
     static int file = -1;
-    file = file >= 0 ? file : memfd_create("body", 0);
+    if (file < 0) {
+        // A sanitizer's thread opens a file now and then to watch memory, which would look like a
+        // leak. So this thread takes a table of descriptors for itself.
+        unshare(CLONE_FILES);
+        file = memfd_create("body", 0);
+    }
     return file;
 }
 
