@@ -73,6 +73,15 @@ void hf_append_url_credentials(hf_buffer *out, const hf_message *message) {
     }
 }
 
+/* At every comma, quoted or not, as a server's parser may split it. */
+static bool says_close(hf_span options) {
+    bool found = false;
+    while (!found && options.size > 0) {
+        found = hf_is_named(hf_trimmed(hf_take_until(&options, ',')), "close");
+    }
+    return found;
+}
+
 hf_asked hf_write_request_head(const hf_message *message, const hf_url *proxy, bool compressed,
                                hf_buffer *out) {
     const hf_url *const url = message->url;
@@ -83,7 +92,7 @@ hf_asked hf_write_request_head(const hf_message *message, const hf_url *proxy, b
     for (hf_span rest = hf_buffer_span(&message->fields); hf_take_field(&rest, &name, &value);) {
         has_host |= hf_is_named(name, "Host");
         asked.upgrade |= hf_is_named(name, "Upgrade");
-        asked.close |= hf_is_named(name, "Connection") && lists(name, value, hf_string("close"));
+        asked.close |= hf_is_named(name, "Connection") && says_close(value);
     }
 
     hf_buffer_append_text(out, message->method);
